@@ -1,0 +1,6 @@
+"""`python -m tagwright`."""
+
+from tagwright.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""The `tagwright` command. A command's module imports the library inside its function, to keep `--help` quick."""
+
+import importlib
+import os
+import sys
+
+import typer
+
+from tagwright.errors import TagwrightError
+
+COMMANDS = (
+    "tag",
+    "init",
+    "backfill",
+    "run",
+    "worker",
+    "status",
+    "retry",
+    "train",
+    "evaluate",
+    "mapping",
+    "serve",
+    "proxy",
+    "remove",
+    "demo",
+)
+
+
+def build(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    # Tracebacks stay plain because the pretty ones print local variables, and those can hold a password.
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(help="Keywords and categories for every document in an OpenSearch or Elasticsearch index.")(lambda: None)
+    for name in commands:
+        app.command(name)(getattr(importlib.import_module(f"tagwright.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        build(named or COMMANDS)(prog_name="tagwright")
+    except TagwrightError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would fail again while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

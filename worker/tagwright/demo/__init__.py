@@ -1,0 +1,1 @@
+"""A local engine and broker, and the demo that runs on them."""

@@ -1,0 +1,1 @@
+"""The use cases on an index: preflight, follow, tag a range, status."""

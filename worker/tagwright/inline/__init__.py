@@ -1,0 +1,1 @@
+"""Tagging before a document is indexed: the bulk helper and the proxy."""

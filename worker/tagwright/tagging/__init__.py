@@ -1,0 +1,1 @@
+"""Texts in, tags out. Knows no engine and no queue."""

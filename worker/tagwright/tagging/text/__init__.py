@@ -1,0 +1,1 @@
+"""The text layer that all methods share: tokens, languages, candidates, spelling, vectors."""

@@ -1,0 +1,1 @@
+"""Where tasks run: Celery workers or a local process pool."""
