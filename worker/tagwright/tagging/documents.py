@@ -1,0 +1,205 @@
+"""From a document to the text that methods read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any
+
+from tagwright.errors import TagwrightError
+from tagwright.tagging.text.batch import Text
+
+Document = Mapping[str, Any] | str
+
+TITLES = ("title", "subject", "headline")
+BODIES = ("text", "body", "content", "description", "abstract")
+CONVENTIONAL = TITLES + BODIES
+
+MAX_TEXT_CHARS = 16_000_000
+MAX_NESTING = 100
+MAX_TAGS = 1000
+MAX_TAG_CHARS = 256
+
+# A blank line ends a sentence in every language, so no phrase runs from one value into the next.
+BETWEEN_VALUES = "\n\n"
+
+_LANGUAGE_NAMES = {
+    "en": "eng english",
+    "zh": "zho chi cmn cn chinese 中文",
+    "fr": "fra fre french français",
+    "de": "deu ger german deutsch",
+    "es": "spa spanish español",
+    "pt": "por portuguese português",
+    "it": "ita italian italiano",
+    "nl": "nld dut dutch nederlands",
+    "ru": "rus russian русский",
+}
+_LANGUAGES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
+
+
+class DocumentError(TagwrightError):
+    """One document cannot be used. The others can."""
+
+
+def conventional_fields(available: Iterable[str]) -> tuple[str, ...]:
+    """Those of the available fields that have conventional names, in any letter case, titles first."""
+    names = tuple(dict.fromkeys(available))
+    if found := conventional_among(names):
+        return found
+    raise TagwrightError(
+        f"No field has a conventional name ({', '.join(CONVENTIONAL)}). "
+        f"Name the fields to read with --fields, title first. Candidates: {listed(names)}."
+    )
+
+
+def conventional_among(names: Iterable[Any]) -> tuple[str, ...]:
+    found = [name for name in names if isinstance(name, str) and name.lower() in CONVENTIONAL]
+    return tuple(sorted(found, key=lambda name: (CONVENTIONAL.index(name.lower()), name)))
+
+
+def listed(names: Sequence[str], most: int = 40) -> str:
+    shown = ", ".join(f"{name:.80}" for name in names[:most]) or "none"
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def check_fields(documents: Sequence[Document], fields: Sequence[str] = ()) -> None:
+    """Stop where documents hold text, yet none has a field that we would read: that is a wrong name, not a gap."""
+    for document in documents:
+        if not isinstance(document, Mapping):
+            return
+        if any(_found(document, name, 0) for name in fields) if fields else conventional_among(document):
+            return
+    if candidates := field_paths(documents):
+        if not fields:
+            conventional_fields(candidates)
+        raise TagwrightError(
+            f"No document has the field {' or '.join(map(repr, fields))}. Found: {listed(candidates)}."
+        )
+
+
+def field_paths(documents: Iterable[Document]) -> list[str]:
+    """The dotted paths at which these documents hold values."""
+    paths: dict[str, None] = {}
+
+    def visit(value: Any, path: str, depth: int) -> None:
+        if depth > MAX_NESTING:
+            return
+        if isinstance(value, Mapping):
+            for key, inner in value.items():
+                visit(inner, f"{path}.{key}" if path else str(key), depth + 1)
+        elif isinstance(value, list | tuple):
+            for inner in value[:20]:
+                visit(inner, path, depth + 1)
+        elif value is not None and path not in ("", "id", "_id"):
+            paths[path] = None
+
+    for document in documents:
+        visit(document, "", 0)
+    return list(paths)
+
+
+def values_at(document: Mapping[str, Any], path: str) -> list[str]:
+    """The strings and numbers at a dotted path, as the engine finds them: through objects, arrays and dotted keys."""
+    if "." not in path:
+        value = document.get(path)
+        if value is None:
+            return []
+        if type(value) is str:
+            return [clean(value)]
+    return [text for value in _found(document, path, 0) if (text := _as_text(value)) is not None]
+
+
+def _found(value: Any, path: str | None, depth: int) -> list[Any]:
+    if depth > MAX_NESTING:
+        raise DocumentError(f"The document nests more than {MAX_NESTING} levels deep. Flatten it.")
+    if isinstance(value, list | tuple):
+        # An empty array shows that the field exists, as a null does.
+        return [leaf for inner in value or [None] for leaf in _found(inner, path, depth + 1)]
+    if path is None:
+        return [value]
+    if not isinstance(value, Mapping):
+        return []
+    leaves = _found(value[path], None, depth + 1) if path in value else []
+    dot = -1
+    while (dot := path.find(".", dot + 1)) >= 0:
+        if path[:dot] in value:
+            leaves += _found(value[path[:dot]], path[dot + 1 :], depth + 1)
+    return leaves
+
+
+def _as_text(value: Any) -> str | None:
+    if isinstance(value, str):
+        return clean(str(value))
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, Integral):
+        return str(value)
+    if isinstance(value, Real | Decimal):
+        # NaN is how a data frame says "missing", and it writes a column of whole numbers with gaps as 1.0.
+        number = float(value)
+        return None if number != number else repr(number).removesuffix(".0")
+    return None
+
+
+def clean(text: str) -> str:
+    """Without NUL and lone surrogates, which JSON can spell but UTF-8 and C libraries cannot hold."""
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", " ")
+
+
+def tags_at(document: Mapping[str, Any], path: str) -> list[str]:
+    """People's own tags: distinct, and without blank ones or surrounding space."""
+    tags = list(dict.fromkeys(tag for value in values_at(document, path) if (tag := value.strip())))
+    if len(tags) > MAX_TAGS:
+        raise DocumentError(f"{path} holds {len(tags):,} tags, and the limit is {MAX_TAGS:,}.")
+    if tags and len(longest := max(tags, key=len)) > MAX_TAG_CHARS:
+        raise DocumentError(f"{path} holds a tag of {len(longest):,} characters, and the limit is {MAX_TAG_CHARS}.")
+    return tags
+
+
+@lru_cache(maxsize=256)
+def language_code(value: str) -> str | None:
+    """The ISO 639-1 code in `en`, `pt-BR`, `zh_CN`, `deu` or `French`."""
+    name = value.strip().lower().replace("_", "-").partition("-")[0]
+    return _LANGUAGES.get(name) or (name if len(name) == 2 and name.isascii() and name.isalpha() else None)
+
+
+@lru_cache(maxsize=256)
+def _roles(fields: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The title's fields and the body's.
+
+    Conventional names in their conventional order go by name, so that a document gets the same tags whether the list
+    was left out, taken from its own keys or taken from an index's mapping.
+    """
+    if fields == conventional_among(fields):
+        titles = sum(name.lower() in TITLES for name in fields)
+    else:
+        titles = int(len(fields) > 1)
+    return fields[:titles], fields[titles:]
+
+
+@lru_cache(maxsize=256)
+def _conventional_roles(keys: tuple[Any, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return _roles(conventional_among(keys))
+
+
+def read_text(document: Document, fields: tuple[str, ...], language: str | None = None) -> Text:
+    """A plain string is a body. With no `fields`, the conventional ones are read."""
+    if isinstance(document, str):
+        title, body = "", clean(document)
+    else:
+        titles, bodies = _roles(fields) if fields else _conventional_roles(tuple(document))
+        title, body = _joined(document, titles), _joined(document, bodies)
+    if (size := len(title) + len(body)) > MAX_TEXT_CHARS:
+        raise DocumentError(f"The text has {size:,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it.")
+    return Text(title, body, language)
+
+
+def _joined(document: Mapping[str, Any], fields: tuple[str, ...]) -> str:
+    if len(fields) == 1 and type(value := document.get(fields[0])) is str and "." not in fields[0]:
+        return clean(value)
+    return BETWEEN_VALUES.join(value for name in fields for value in values_at(document, name) if value)

@@ -1,0 +1,116 @@
+"""Documents in, tags out: what the command line, the workers and the HTTP API all call."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tagwright.errors import TagwrightError
+from tagwright.tagging.documents import (
+    Document,
+    DocumentError,
+    check_fields,
+    language_code,
+    read_text,
+    tags_at,
+    values_at,
+)
+from tagwright.tagging.method import Tag
+from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.stage import Stage
+from tagwright.tagging.text.batch import Batch, Text
+
+# Enough to spread a batch's fixed costs thin, while its arrays stay a few tens of megabytes.
+BATCH_DOCUMENTS = 1000
+BATCH_CHARS = 1_000_000
+
+# A Text for each distinct list of fields, then people's tags for each distinct `prefer` field.
+Inputs = tuple[Any, ...]
+
+
+class Tagger:
+    """Loads a pipeline's models once. `config` is a Pipeline, a dictionary, a file or a ready pipeline's name."""
+
+    def __init__(
+        self,
+        config: Pipeline | Mapping[str, Any] | str | Path | None = None,
+        *,
+        fields: str | Iterable[str] | None = None,
+        method: str | None = None,
+        model: str | Path | None = None,
+        top: int | None = None,
+        vocabulary: str | Path | None = None,
+    ) -> None:
+        self.pipeline = Pipeline.from_options(config, fields, method, model, top, vocabulary).prepared()
+        taggers = self.pipeline.taggers
+        self.stages = {name: Stage(settings) for name, settings in taggers.items()}
+        self._fields = list(dict.fromkeys(tagger.fields or self.pipeline.fields for tagger in taggers.values()))
+        self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
+
+    def tag(self, documents: Iterable[Document]) -> list[dict[str, list[str]]]:
+        """For each document, each tagger's tags, best first. A document is a mapping or a plain string."""
+        return [{name: [tag.name for tag in tags] for name, tags in row.items()} for row in self.scored(documents)]
+
+    def scored(self, documents: Iterable[Document]) -> list[dict[str, list[Tag]]]:
+        """As `tag`, with each tag's score and the text's own spelling."""
+        if isinstance(documents, str | Mapping):
+            raise TagwrightError("Give a list of documents, even for one: tag([document]).")
+        documents = list(documents)
+        if self._fields == [()] and not self._preferred:
+            check_fields(documents)
+        return self.scored_inputs([self.inputs(document) for document in documents])
+
+    def inputs(self, document: Document) -> Inputs:
+        """All that a document's tags depend on. Raises DocumentError for one that is past a limit."""
+        language = self.pipeline.language
+        if isinstance(document, str):
+            return (*(read_text(document, (), language) for _ in self._fields), *([] for _ in self._preferred))
+        if type(document) is not dict and not isinstance(document, Mapping):
+            raise DocumentError(f"A document is an object or a string, not {document!r:.40}.")
+        if self.pipeline.language_field and (values := values_at(document, self.pipeline.language_field)):
+            language = language_code(values[0][:40]) or language
+        inputs: list[Any] = [read_text(document, fields, language) for fields in self._fields]
+        for field in self._preferred:
+            inputs.append(tags_at(document, field))
+        return tuple(inputs)
+
+    def scored_inputs(self, inputs: Sequence[Inputs]) -> list[dict[str, list[Tag]]]:
+        """As `scored`, for a caller that already has each document's `inputs`."""
+        rows: list[dict[str, list[Tag]]] = []
+        for part in self._parts(inputs):
+            batches: dict[tuple[int, frozenset[str]], Batch] = {}
+            columns = [self._column(stage, part, batches) for stage in self.stages.values()]
+            rows += [dict(zip(self.stages, tags, strict=True)) for tags in zip(*columns, strict=True)]
+        return rows
+
+    def _parts(self, inputs: Sequence[Inputs]) -> Iterator[Sequence[Inputs]]:
+        start = chars = 0
+        texts = len(self._fields)
+        for end, row in enumerate(inputs):
+            size = 0
+            for text in row[:texts]:
+                size += len(text.title) + len(text.body)
+            if end > start and (chars + size > BATCH_CHARS or end - start == BATCH_DOCUMENTS):
+                yield inputs[start:end]
+                start, chars = end, 0
+            chars += size
+        if start < len(inputs):
+            yield inputs[start:]
+
+    def _column(
+        self, stage: Stage, inputs: Sequence[Inputs], batches: dict[tuple[int, frozenset[str]], Batch]
+    ) -> list[list[Tag]]:
+        """One tagger's tags. `batches` holds the texts that the taggers before it have tokenised."""
+        slot = self._fields.index(stage.settings.fields or self.pipeline.fields)
+        texts: list[Text] = [row[slot] for row in inputs]
+        key = (slot, stage.stop_words)
+        if not stage.settings.prefer:
+            if key not in batches:
+                batches[key] = Batch(texts, stage.stop_words)
+            return stage.tag(batches[key])
+        given = [row[len(self._fields) + self._preferred.index(stage.settings.prefer)] for row in inputs]
+        untagged = [text for text, tags in zip(texts, given, strict=True) if not tags]
+        if key in batches:
+            predicted = iter([found for found, tags in zip(stage.tag(batches[key]), given, strict=True) if not tags])
+        else:
+            predicted = iter(stage.tag(Batch(untagged, stage.stop_words)) if untagged else [])
+        return [stage.copy(tags) if tags else next(predicted) for tags in given]
