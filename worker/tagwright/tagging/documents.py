@@ -67,7 +67,7 @@ def check_fields(documents: Sequence[Document], fields: Sequence[str] = ()) -> N
     for document in documents:
         if not isinstance(document, Mapping):
             return
-        if any(_found(document, name, 0) for name in fields) if fields else conventional_among(document):
+        if any(has_field(document, name) for name in fields) if fields else conventional_among(document):
             return
     if candidates := field_paths(documents):
         if not fields:
@@ -75,6 +75,14 @@ def check_fields(documents: Sequence[Document], fields: Sequence[str] = ()) -> N
         raise TagwrightError(
             f"No document has the field {' or '.join(map(repr, fields))}. Found: {listed(candidates)}."
         )
+
+
+def has_field(document: Document, path: str) -> bool:
+    """A plain string is read whichever fields are named."""
+    try:
+        return isinstance(document, str) or bool(_found(document, path, 0))
+    except DocumentError:
+        return True
 
 
 def field_paths(documents: Iterable[Document]) -> list[str]:

@@ -82,13 +82,17 @@ class Tagger:
             rows += [dict(zip(self.stages, tags, strict=True)) for tags in zip(*columns, strict=True)]
         return rows
 
+    def size(self, inputs: Inputs) -> int:
+        """The characters of text in a document's `inputs`."""
+        size = 0
+        for text in inputs[: len(self._fields)]:
+            size += len(text.title) + len(text.body)
+        return size
+
     def _parts(self, inputs: Sequence[Inputs]) -> Iterator[Sequence[Inputs]]:
         start = chars = 0
-        texts = len(self._fields)
         for end, row in enumerate(inputs):
-            size = 0
-            for text in row[:texts]:
-                size += len(text.title) + len(text.body)
+            size = self.size(row)
             if end > start and (chars + size > BATCH_CHARS or end - start == BATCH_DOCUMENTS):
                 yield inputs[start:end]
                 start, chars = end, 0

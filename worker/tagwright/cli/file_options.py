@@ -1,0 +1,29 @@
+"""The options of the commands that read documents from files."""
+
+from typing import Annotated
+
+from typer import Option
+
+Format = Annotated[
+    str | None,
+    Option(
+        "--format",
+        metavar="NAME",
+        help="json, csv, tsv, text (one document) or lines (one a line). The default goes by the name and first line.",
+    ),
+]
+Separator = Annotated[
+    str | None,
+    Option(
+        "--separator",
+        metavar="TEXT",
+        help="What stands between people's tags in one value, or none. CSV cells are split at ; and | by default.",
+    ),
+]
+Query = Annotated[
+    str | None,
+    Option("--query", metavar="QUERY", help="With --index, only documents that match: JSON or a query string."),
+]
+FromIndex = Annotated[
+    str | None, Option("--index", metavar="INDEX", help="Read a sample of this index, in place of a file.")
+]
