@@ -1,6 +1,6 @@
 """From a document to the text that methods read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Integral, Real
@@ -159,9 +159,12 @@ def clean(text: str) -> str:
     return text.replace("\0", " ")
 
 
-def tags_at(document: Mapping[str, Any], path: str) -> list[str]:
+def tags_at(document: Document, path: str, split: Callable[[str], list[str]] | None = None) -> list[str]:
     """People's own tags: distinct, and without blank ones or surrounding space."""
-    tags = list(dict.fromkeys(tag for value in values_at(document, path) if (tag := value.strip())))
+    values = [] if isinstance(document, str) else values_at(document, path)
+    if split:
+        values = [part for value in values for part in split(value)]
+    tags = list(dict.fromkeys(tag for value in values if (tag := value.strip())))
     if len(tags) > MAX_TAGS:
         raise DocumentError(f"{path} holds {len(tags):,} tags, and the limit is {MAX_TAGS:,}.")
     if tags and len(longest := max(tags, key=len)) > MAX_TAG_CHARS:
@@ -174,6 +177,12 @@ def language_code(value: str) -> str | None:
     """The ISO 639-1 code in `en`, `pt-BR`, `zh_CN`, `deu` or `French`."""
     name = value.strip().lower().replace("_", "-").partition("-")[0]
     return _LANGUAGES.get(name) or (name if len(name) == 2 and name.isascii() and name.isalpha() else None)
+
+
+def language_of(document: Document, field: str | None, otherwise: str | None) -> str | None:
+    if field and not isinstance(document, str) and (values := values_at(document, field)):
+        return language_code(values[0][:40]) or otherwise
+    return otherwise
 
 
 @lru_cache(maxsize=256)

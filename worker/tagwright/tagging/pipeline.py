@@ -41,23 +41,24 @@ class Pipeline(BaseModel):
         return code
 
     @classmethod
-    def load(cls, source: str | Path) -> "Pipeline":
-        """From a TOML file, or by the name of a ready pipeline."""
+    def load(cls, source: str | Path, taggers: bool = True) -> "Pipeline":
+        """From a TOML file, or by a ready pipeline's name. Training leaves out the `taggers`, whose models it makes."""
         path = Path(source).expanduser()
         if not path.exists() or path.is_dir():
             ready = {file.stem: file for file in sorted(locations.shipped("pipelines").glob("*.toml"))}
             if (name := str(source).removeprefix("pipelines/").removesuffix(".toml")) not in ready:
                 raise TagwrightError(f"There is no pipeline file {str(source)!r}. Ready ones: {', '.join(ready)}.")
             # A ready pipeline's own folder is inside the package, so the models that it names are the user's.
-            return cls._read(ready[name], Path.cwd())
-        return cls._read(path, path.parent)
+            return cls._read(ready[name], Path.cwd(), taggers)
+        return cls._read(path, path.parent, taggers)
 
     @classmethod
-    def _read(cls, path: Path, base: Path) -> "Pipeline":
+    def _read(cls, path: Path, base: Path, taggers: bool) -> "Pipeline":
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise TagwrightError(f"A pipeline can have {MAX_FILE_BYTES >> 20} MB. Put long lists in files.")
-            return cls.from_dict(tomllib.loads(path.read_text(encoding="utf-8-sig")), base)
+            data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            return cls.from_dict({key: data[key] for key in data if taggers or key != "taggers"}, base)
         except OSError as error:
             raise TagwrightError(f"Cannot read {path}: {error.strerror}.") from error
         except UnicodeError:

@@ -9,10 +9,9 @@ from tagwright.tagging.documents import (
     Document,
     DocumentError,
     check_fields,
-    language_code,
+    language_of,
     read_text,
     tags_at,
-    values_at,
 )
 from tagwright.tagging.method import Tag
 from tagwright.tagging.pipeline import Pipeline
@@ -61,13 +60,9 @@ class Tagger:
 
     def inputs(self, document: Document) -> Inputs:
         """All that a document's tags depend on. Raises DocumentError for one that is past a limit."""
-        language = self.pipeline.language
-        if isinstance(document, str):
-            return (*(read_text(document, (), language) for _ in self._fields), *([] for _ in self._preferred))
-        if type(document) is not dict and not isinstance(document, Mapping):
+        if type(document) is not dict and not isinstance(document, str | Mapping):
             raise DocumentError(f"A document is an object or a string, not {document!r:.40}.")
-        if self.pipeline.language_field and (values := values_at(document, self.pipeline.language_field)):
-            language = language_code(values[0][:40]) or language
+        language = language_of(document, self.pipeline.language_field, self.pipeline.language)
         inputs: list[Any] = [read_text(document, fields, language) for fields in self._fields]
         for field in self._preferred:
             inputs.append(tags_at(document, field))

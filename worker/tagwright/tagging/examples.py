@@ -1,0 +1,149 @@
+"""Documents with the tags that people gave them, to train on or to be judged against."""
+
+import heapq
+import random
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tagwright.errors import TagwrightError
+from tagwright.tagging.documents import (
+    Document,
+    DocumentError,
+    check_fields,
+    conventional_among,
+    field_paths,
+    language_of,
+    listed,
+    read_text,
+    tags_at,
+)
+from tagwright.tagging.files import Reading, at_line, read_documents
+from tagwright.tagging.lines import shown
+from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.tables import split_tags
+from tagwright.tagging.text.batch import Text
+
+OUR_FIELD = "autotags"
+MAX_SAMPLE_CHARS = 300_000_000
+LOOKED_AT = 100
+
+
+class Example(msgspec.Struct, gc=False):
+    """`document` holds the fields that the pipeline reads, and never `labels`' own field."""
+
+    id: Any
+    document: Document
+    text: Text
+    labels: list[str]
+
+
+@dataclass
+class Sample:
+    examples: list[Example]
+    warnings: list[str] = field(default_factory=list)
+
+
+class ExampleReader:
+    """Reads a document's text as `pipeline` would, and its tags from the field `labels`, if there is one."""
+
+    def __init__(self, pipeline: Pipeline, labels: str | None, separator: str | None = None) -> None:
+        self.pipeline, self.labels, self.separator = pipeline, labels, separator
+        named = [*pipeline.fields, *(name for tagger in pipeline.taggers.values() for name in tagger.fields)]
+        for name in filter(None, (labels, *named)):
+            if name.partition(".")[0] == OUR_FIELD:
+                raise TagwrightError(f"{name} is Tagwright's own output. Name a field that people filled.")
+        if labels in named:
+            raise TagwrightError(f"{labels} holds the answers, so it cannot also be read as text. Change --fields.")
+        self.roots = {name.partition(".")[0].lower() for name in pipeline.source_fields}
+        self.split = partial(split_tags, separator=separator) if separator else None
+        self.first: list[Document] = []
+
+    def example(self, own_id: Any, document: Document) -> Example:
+        if len(self.first) < LOOKED_AT:
+            self.first.append(document)
+        labels = tags_at(document, self.labels, self.split) if self.labels else []
+        if isinstance(document, Mapping):
+            document = {
+                key: value
+                for key, value in document.items()
+                if key.partition(".")[0].lower() in self.roots and key != self.labels
+            }
+        language = language_of(document, self.pipeline.language_field, self.pipeline.language)
+        return Example(own_id, document, read_text(document, self.pipeline.fields, language), labels)
+
+    def checked(self, sample: Sample, source: str) -> Sample:
+        """Stops where a field's name must be wrong, and warns where tags look like lists that were not split."""
+        if not self.first:
+            raise TagwrightError(f"There are no documents in {source}.")
+        if not sample.examples:
+            found = listed(field_paths(self.first))
+            raise TagwrightError(f"No document in {source} has tags in {self.labels!r}. Fields found: {found}.")
+        documents = [example.document for example in sample.examples]
+        if not self.pipeline.fields and not any(isinstance(one, str) or conventional_among(one) for one in documents):
+            check_fields([_without(document, self.labels) for document in self.first])
+        if not any(example.text.title.strip() or example.text.body.strip() for example in sample.examples):
+            read = ", ".join(self.pipeline.fields) or "the conventional fields"
+            raise TagwrightError(f"No document has text in {read}. Fields found: {listed(field_paths(self.first))}.")
+        lone = [example.labels[0] for example in sample.examples if len(example.labels) == 1]
+        joined = [label for label in lone if re.search("[,;|，；]", label)]
+        if self.separator is None and len(lone) == len(sample.examples) and 2 * len(joined) > len(lone):
+            raise TagwrightError(
+                f"{self.labels} mostly holds values like {joined[0]!r:.60}, which could be one tag or several. "
+                "Give --separator with the character to split at, or --separator none to keep them whole."
+            )
+        return sample
+
+
+def _without(document: Document, name: str | None) -> Document:
+    return document if isinstance(document, str) else {key: document[key] for key in document if key != name}
+
+
+def file_sample(path: Path, reader: ExampleReader, most: int, file_format: str | None = None) -> Sample:
+    """The file's labelled documents, in order: all of them, or a seeded random `most`."""
+    preferred = [tagger.prefer for tagger in reader.pipeline.taggers.values()]
+    tag_fields = tuple(filter(None, (reader.labels, *preferred)))
+    reading = Reading(reader.pipeline.source_fields, tag_fields, file_format, reader.separator)
+    unlabelled = 0
+
+    def labelled() -> Iterator[Example]:
+        nonlocal unlabelled
+        for record in read_documents(path, reading):
+            try:
+                example = reader.example(record.id, record.document)
+            except DocumentError as error:
+                raise at_line(path, record.line, error) from None
+            if example.labels or not reader.labels:
+                yield example
+            else:
+                unlabelled += 1
+
+    examples, total = _reservoir(labelled(), most)
+    sample = Sample(examples)
+    if unlabelled:
+        sample.warnings.append(f"{unlabelled:,} documents have no tags in {reader.labels!r}, and were left out.")
+    if len(examples) < total:
+        limit = "--sample sets the number" if len(examples) == most else f"a sample has {MAX_SAMPLE_CHARS:,} characters"
+        sample.warnings.append(f"A random {len(examples):,} of {total:,} documents were used: {limit}.")
+    return reader.checked(sample, shown(path))
+
+
+def size(example: Example) -> int:
+    return len(example.text.title) + len(example.text.body)
+
+
+def _reservoir(examples: Iterable[Example], most: int) -> tuple[list[Example], int]:
+    lots = random.Random(0)
+    kept: list[tuple[float, int, Example]] = []
+    total = chars = 0
+    for total, example in enumerate(examples, 1):
+        heapq.heappush(kept, (lots.random(), total, example))
+        chars += size(example)
+        while len(kept) > most or chars > MAX_SAMPLE_CHARS:
+            chars -= size(heapq.heappop(kept)[2])
+    return [example for _, _, example in sorted(kept, key=lambda entry: entry[1])], total
