@@ -73,6 +73,12 @@ class Process:
                 raise TagwrightError(f"{self.name} was not ready in {seconds:.0f} s. Its last output:\n{self.tail()}")
             time.sleep(0.1)
 
+    def wait(self, seconds: float) -> int | None:
+        """Its exit status, or None if it has not ended in that time."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._started[0].wait(seconds) if self._started else None
+        return None
+
     def tail(self, lines: int = 15) -> str:
         return "\n".join(self.log.read_text(errors="replace").splitlines()[-lines:])
 
@@ -81,9 +87,7 @@ class Process:
         try:
             if self._started:
                 self._started[0].terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    return self._started[0].wait(grace)
-            return None
+            return self.wait(grace)
         finally:
             self.kill()
 

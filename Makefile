@@ -1,0 +1,40 @@
+# Needs only Python 3.11 or later. OpenSearch and the brokers are fetched from conda-forge on first use.
+#
+#   make demo [FILE=documents.jsonl] [ARGS=--once]
+#   make test [ENGINE_URL=https://...] [ENGINE_VERSION=2.19] [ARGS="-k rollover"]
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# On a cluster of your own, only the tests that use it are run.
+TESTS := $(if $(ENGINE_URL),tests/integration,tests)
+
+.PHONY: demo test lint
+
+demo: $(VENV)/.demo-installed
+	@$(BIN)/tagwright demo $(if $(FILE),"$$FILE") $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(TESTS) $(ARGS)
+
+lint: $(VENV)/.test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.demo-installed: pyproject.toml | $(BIN)/pip
+	@echo "Installing Tagwright into $(VENV)"
+	$(BIN)/pip install --quiet --editable ".[demo]"
+	@touch $@
+
+# The tests' PyTorch is pinned, and goes in first so that the extras accept it instead of choosing the newest.
+$(VENV)/.test-installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet torch==2.13.0
+	$(BIN)/pip install --quiet --editable ".[test]"
+	@touch $@
