@@ -29,7 +29,9 @@ COMMANDS = (
 def build(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
     # Tracebacks stay plain because the pretty ones print local variables, and those can hold a password.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help="Keywords and categories for every document in an OpenSearch or Elasticsearch index.")(lambda: None)
+    app.callback(help="Keywords and categories for every document in an OpenSearch or Elasticsearch index.")(
+        lambda: None
+    )
     for name in commands:
         app.command(name)(getattr(importlib.import_module(f"tagwright.cli.{name}"), name))
     return app

@@ -97,7 +97,7 @@ class Engine:
 
     @cached_property
     def version(self) -> dict[str, Any]:
-        about = self.optional("GET", "/")
+        about = self.optional("GET", "/", wait=5)
         if not isinstance(about, dict) or not isinstance(about.get("version"), dict):
             raise TagwrightError(
                 "--url does not answer as OpenSearch or Elasticsearch do. Check its port and path. "

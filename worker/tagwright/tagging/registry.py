@@ -41,8 +41,8 @@ EXTRAS = {
     "vectors": ("gensim", "huggingface_hub", "tokenizers"),
     "fasttext": ("fasttext",),
     "torch": ("torch", "transformers"),
-    "web": ("fastapi", "uvicorn"),
-    "demo": ("rattler", "fastapi", "uvicorn"),
+    "web": ("aiohttp", "fastapi", "uvicorn"),
+    "demo": ("rattler", "aiohttp", "fastapi", "uvicorn"),
     "aws": ("botocore",),
 }
 

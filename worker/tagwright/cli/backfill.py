@@ -1,0 +1,122 @@
+"""`tagwright backfill`: tag what is there, then exit."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated
+
+import typer
+
+from tagwright.cli.feed_options import SETTLE, TASK_TIMEOUT, DuringLoads, ExternalVersions, MaxRate, Settle, TaskTimeout
+from tagwright.cli.feeding import announce, print_counts, print_samples, sample_tags, stop_on_signal
+from tagwright.cli.logs import start_logging
+from tagwright.cli.options import (
+    DEFAULT_URL,
+    Broker,
+    Config,
+    Fields,
+    Index,
+    Json,
+    MethodName,
+    Model,
+    Top,
+    Url,
+    Vocabulary,
+    Workers,
+)
+from tagwright.errors import TagwrightError
+
+log = logging.getLogger(__name__)
+
+LOG_SECONDS = 10
+
+
+def backfill(
+    index: Index,
+    url: Url = DEFAULT_URL,
+    broker: Broker = None,
+    config: Config = None,
+    fields: Fields = None,
+    method: MethodName = None,
+    model: Model = None,
+    top: Top = None,
+    vocabulary: Vocabulary = None,
+    like: Annotated[
+        str | None, typer.Option("--like", metavar="ALIAS", help="Use the pipeline and corrections of this name's job.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show sample tags and change nothing.")] = False,
+    workers: Workers = None,
+    settle: Settle = SETTLE,
+    max_rate: MaxRate = None,
+    during_loads: DuringLoads = False,
+    external_versions: ExternalVersions = None,
+    task_timeout: TaskTimeout = TASK_TIMEOUT,
+    as_json: Json = False,
+) -> None:
+    """Tag what is in an index, then exit. It resumes where it was interrupted."""
+    from tagwright.engine.client import connect
+    from tagwright.indexing import preflight, upkeep
+    from tagwright.indexing.backfill import Backfill
+    from tagwright.indexing.feed import Feed, FeedOptions
+    from tagwright.tasks.runners import open_runner
+
+    start_logging(as_json)
+    engine = connect(url)
+    choices = preflight.Choices(config, fields, method, model, top, vocabulary)
+    plan = preflight.plan(engine, index, choices, like=like, external_versions=external_versions)
+    announce(plan)
+    if dry_run:
+        print_samples(sample_tags(engine, plan), as_json)
+        log.info("This was a dry run. Nothing was changed.")
+        return
+    with closing(open_runner(url, broker, workers, task_timeout)) as runner:
+        job = preflight.begin(engine, plan, retag=True, during_loads=during_loads)
+        stop = stop_on_signal()
+        with (
+            closing(Feed(engine, job, index, runner, FeedOptions(settle, max_rate))) as feed,
+            _progress(as_json) as show,
+        ):
+            work = Backfill(feed)
+            finished = work.run(stop.is_set, lambda: show(feed.counts.total, work.expected, feed.rate))
+    print_counts(feed.counts, as_json, finished=finished, unfinished=work.unfinished)
+    if not finished:
+        log.info("Interrupted. Run the same command again to resume.")
+        raise typer.Exit(130)
+    if work.unfinished:
+        raise TagwrightError(
+            f"Not finished: {', '.join(work.unfinished)}. {' '.join(dict.fromkeys(work.unfinished.values()))}"
+        )
+    upkeep.finish(engine, feed.job, settle)
+    if untagged := feed.counts.failed + feed.counts.skipped:
+        raise TagwrightError(
+            f"{untagged:,} left untagged. `tagwright status {index}` says why, and `retry` tries again."
+        )
+
+
+@contextmanager
+def _progress(as_json: bool) -> Iterator[Callable[[int, int, float], None]]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    if as_json or not sys.stderr.isatty():
+        logged = time.monotonic()
+
+        def tell(done: int, expected: int, rate: float) -> None:
+            nonlocal logged
+            if time.monotonic() >= logged + LOG_SECONDS:
+                logged, expected = time.monotonic(), max(done, expected)
+                left = f", {(expected - done) / rate:,.0f} s left" if rate else ""
+                figures = {"done": done, "expected": expected, "rate": rate}
+                log.info(f"{done:,} of about {expected:,}, {rate:,.0f} a second{left}", extra={"figures": figures})
+
+        yield tell
+        return
+
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+    text = TextColumn("{task.completed:,.0f} of about {task.total:,.0f}, {task.fields[rate]:,.0f} a second,")
+    columns = BarColumn(), text, TimeRemainingColumn(), TextColumn("left")
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task("", total=0, rate=0.0)
+        yield lambda done, expected, rate: bar.update(task, completed=done, total=max(done + 1, expected), rate=rate)

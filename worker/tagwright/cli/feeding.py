@@ -1,0 +1,69 @@
+"""What `init`, `backfill` and `run` share: showing a plan, stopping on a signal, and printing counts."""
+
+import logging
+import signal
+import threading
+from typing import TYPE_CHECKING, Any
+
+from tagwright.cli.terminal import printable
+
+if TYPE_CHECKING:
+    from tagwright.engine.client import Engine
+    from tagwright.indexing.preflight import Plan
+    from tagwright.indexing.work import Counts
+
+log = logging.getLogger(__name__)
+
+SAMPLES = 5
+
+
+def announce(plan: "Plan") -> None:
+    for notice in plan.notices:
+        log.info("%s", notice)
+    for reason in plan.refused.values():
+        log.warning("%s", reason)
+
+
+def sample_tags(engine: "Engine", plan: "Plan") -> list[dict[str, Any]]:
+    from tagwright.indexing.preview import preview
+
+    return preview(engine, plan, SAMPLES)
+
+
+def print_samples(samples: list[dict[str, Any]], as_json: bool) -> None:
+    for sample in samples:
+        if as_json:
+            print_json(sample)
+            continue
+        print(printable(sample["id"]))
+        for name, tags in sample.items():
+            if name != "id":
+                print(printable(f"  {name}: {', '.join(tags) or '(none)'}"))
+
+
+def print_json(value: Any) -> None:
+    import msgspec
+
+    print(msgspec.json.encode(value).decode(), flush=True)
+
+
+def print_counts(counts: "Counts", as_json: bool, **more: Any) -> None:
+    import msgspec
+
+    if as_json:
+        print_json(msgspec.to_builtins(counts) | more)
+    else:
+        print(", ".join(f"{getattr(counts, name):,} {name}" for name in ("tagged", "unchanged", "skipped", "failed")))
+
+
+def stop_on_signal() -> threading.Event:
+    """The first SIGINT or SIGTERM sets the event, and a second ends the process at once."""
+    stop = threading.Event()
+
+    def handle(number: int, frame: Any) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stop.set()
+
+    signal.signal(signal.SIGINT, handle)
+    signal.signal(signal.SIGTERM, handle)
+    return stop

@@ -1,0 +1,84 @@
+"""`tagwright init`: check an index, show sample tags, and write a pipeline file."""
+
+import logging
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from tagwright.cli.feed_options import ExternalVersions
+from tagwright.cli.feeding import announce, print_samples, sample_tags
+from tagwright.cli.logs import start_logging
+from tagwright.cli.options import DEFAULT_URL, Config, Fields, Index, Json, MethodName, Model, Top, Url, Vocabulary
+from tagwright.errors import TagwrightError
+
+log = logging.getLogger(__name__)
+
+
+def init(
+    index: Index,
+    url: Url = DEFAULT_URL,
+    config: Config = None,
+    fields: Fields = None,
+    method: MethodName = None,
+    model: Model = None,
+    top: Top = None,
+    vocabulary: Vocabulary = None,
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The pipeline file to write.")] = Path(
+        "tagwright.toml"
+    ),
+    inline: Annotated[
+        bool, typer.Option("--inline", help="Also store the job and our mapping, for tagging before indexing.")
+    ] = False,
+    external_versions: ExternalVersions = None,
+    as_json: Json = False,
+) -> None:
+    """Check an index, show sample tags, and write a pipeline file. No document is changed."""
+    from tagwright.engine.client import connect
+    from tagwright.indexing import preflight
+
+    start_logging(as_json)
+    engine = connect(url)
+    choices = preflight.Choices(config, fields, method, model, top, vocabulary)
+    # An application that is known to use external versions may only tag inline, and that answer has to be kept.
+    lenient = inline or external_versions == "consecutive"
+    plan = preflight.plan(engine, index, choices, external_versions=external_versions, inline=lenient)
+    if not inline and plan.external_versions == "detect":
+        if sys.stdin.isatty() and not as_json:
+            plan.external_versions = _ask_about_versions()
+        else:
+            plan.notices.append("If the application indexes with version_type=external, say so: --external-versions.")
+    announce(plan)
+    print_samples(sample_tags(engine, plan), as_json)
+    _write(out, plan.pipeline.to_toml())
+
+    if inline or plan.external_versions == "consecutive":
+        preflight.begin_inline(engine, plan)
+        log.info("Stored the job. Tag documents before they are indexed, with `tagwright proxy` or from Python.")
+        if not inline:
+            raise TagwrightError(
+                "Write-backs would get the application's writes refused, so `run` and `backfill` will not start."
+            )
+        return
+    command = ["tagwright", "backfill", index, "--config", str(out)]
+    declared = [] if plan.external_versions == "detect" else ["--external-versions", plan.external_versions]
+    log.info("Next: %s", shlex.join(command + declared))
+
+
+def _ask_about_versions() -> Literal["detect", "spaced", "consecutive"]:
+    if not typer.confirm("Does the application index with version_type=external?", default=False, err=True):
+        return "detect"
+    by_one = typer.confirm("Can a document's version rise by just one (unlike a timestamp)?", default=True, err=True)
+    return "consecutive" if by_one else "spaced"
+
+
+def _write(path: Path, content: str) -> None:
+    try:
+        if path.exists() and path.read_bytes() != content.encode():
+            raise TagwrightError(f"{path} exists, and holds another pipeline. Name a new file with --out.")
+        path.write_bytes(content.encode())
+    except OSError as error:
+        raise TagwrightError(f"Cannot write {path}: {error.strerror}.") from None
+    log.info("Wrote %s.", path)

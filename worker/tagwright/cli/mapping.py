@@ -1,0 +1,16 @@
+"""`tagwright mapping`: our mapping, for the user's own index templates."""
+
+import json
+
+from tagwright.cli.options import Config, MethodName, Model
+
+
+def mapping(config: Config = None, method: MethodName = None, model: Model = None) -> None:
+    """Print our mapping as a component template, for PUT _component_template/tagwright."""
+    from tagwright.indexing.destination import our_mapping
+    from tagwright.tagging.pipeline import Pipeline
+
+    # With no pipeline named, the template serves both of the usual taggers.
+    named = config or method or model
+    taggers = Pipeline.from_options(config, None, method, model).taggers if named else ("keywords", "categories")
+    print(json.dumps({"template": {"mappings": our_mapping(taggers)}}, indent=2, ensure_ascii=False))

@@ -1,0 +1,71 @@
+"""An index's settings and mapping, and the by-query tasks that run on it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+from tagwright.engine.client import Engine, EngineError, quoted
+
+Settings = dict[str, Any]
+
+_BY_QUERY_TARGETS = re.compile(r"-by-query \[([^\]]*)\]")
+
+
+def all_settings(engine: Engine, target: str, names: str = "") -> dict[str, Settings]:
+    """By index name, closed indices included, with flat keys such as `index.uuid`."""
+    path = f"/{quoted(target)}/_settings/{names}".removesuffix("/")
+    reply = engine.optional("GET", path, flat_settings=True, ignore_unavailable=True, expand_wildcards="open,closed")
+    return {name: index["settings"] for name, index in (reply or {}).items()}
+
+
+def settings_of(engine: Engine, index: str, uuid: str) -> Settings:
+    """Fails where the index has been deleted, even if another has taken its name."""
+    settings = all_settings(engine, index).get(index, {})
+    if settings.get("index.uuid") != uuid:
+        raise EngineError(f"The index {index} has been deleted.", 404, "index_not_found_exception")
+    return settings
+
+
+def mapping_of(engine: Engine, index: str) -> dict[str, Any]:
+    return dict(engine.request("GET", f"/{quoted(index)}/_mapping").get(index, {}).get("mappings", {}))
+
+
+def write_index(engine: Engine, target: str) -> tuple[str, Settings] | None:
+    """Where a document that is sent to this index, alias or data stream goes."""
+    indices = all_settings(engine, target)
+    if len(indices) > 1:
+        for name, index in (engine.optional("GET", f"/_alias/{quoted(target)}") or {}).items():
+            if index["aliases"].get(target, {}).get("is_write_index") and name in indices:
+                return name, indices[name]
+    return max(indices.items(), key=lambda item: int(item[1]["index.creation_date"]), default=None)
+
+
+def template_mappings(engine: Engine, name: str) -> list[dict[str, Any]]:
+    """The mappings that a new index of this name would get."""
+    if composed := (engine.request("POST", f"/_index_template/_simulate_index/{quoted(name)}") or {}).get("template"):
+        return [composed.get("mappings", {})]
+    legacy = engine.request("GET", "/_template").values()
+    return [t.get("mappings", {}) for t in legacy if any(fnmatchcase(name, pattern) for pattern in t["index_patterns"])]
+
+
+def put_mapping(engine: Engine, index: str, mapping: Mapping[str, Any]) -> None:
+    if not engine.request("PUT", f"/{quoted(index)}/_mapping", mapping)["acknowledged"]:
+        raise EngineError(f"The cluster has not confirmed our mapping on {index} yet.", 503)
+
+
+def mapped_fields(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """The dotted path and the definition of each field and object."""
+    for name, field in mapping.get("properties", {}).items():
+        yield prefix + name, field
+        yield from mapped_fields(field, f"{prefix}{name}.")
+
+
+def under_by_query(engine: Engine) -> set[str]:
+    """The indices on which an update or delete by query is running."""
+    reply = engine.request(
+        "GET", "/_tasks", actions="*byquery", detailed=True, filter_path="nodes.*.tasks.*.description"
+    )
+    descriptions = {task["description"] for node in reply.get("nodes", {}).values() for task in node["tasks"].values()}
+    targets = {match[1].replace(" ", "") for text in descriptions if (match := _BY_QUERY_TARGETS.search(text))}
+    return {name for target in targets for name in all_settings(engine, target or "*", "index.uuid")}

@@ -1,0 +1,115 @@
+"""Reading documents, with their sources as the bytes that were stored."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from tagwright.engine import dialect
+from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.source import strict
+
+Query = dict[str, Any]
+
+# Shrinking merges shards, whose documents keep their numbers. An index has at most this many shards.
+MOST_SHARING_A_NUMBER = 1024
+
+
+class Hit(msgspec.Struct, gc=False, rename=lambda name: "matched_queries" if name == "matched" else f"_{name}"):
+    index: str
+    id: str
+    seq_no: int
+    primary_term: int
+    version: int
+    source: msgspec.Raw = msgspec.Raw(b"{}")
+    routing: str | None = None
+    matched: tuple[str, ...] = ()
+
+
+class _Hits(msgspec.Struct):
+    hits: list[Hit]
+
+
+class _Reply(msgspec.Struct, rename={"shards": "_shards"}):
+    timed_out: bool
+    shards: dict[str, Any]
+    hits: _Hits
+
+
+_REPLY = msgspec.json.Decoder(_Reply)
+
+
+def all_of(*queries: Query | None) -> Query:
+    return {"bool": {"filter": [query for query in queries if query is not None]}}
+
+
+def any_of(queries: Iterable[Query]) -> Query:
+    clauses = list(queries)
+    return {"bool": {"should": clauses, "minimum_should_match": 1}} if clauses else {"match_none": {}}
+
+
+def named(name: str, query: Query) -> Query:
+    """Each hit lists, under `matched`, the names of the queries that it matches."""
+    return {"bool": {"filter": query, "_name": name}}
+
+
+def numbered(spans: Iterable[tuple[int, int]]) -> Query:
+    return any_of({"range": {"_seq_no": {"gte": low, "lte": high}}} for low, high in spans)
+
+
+def _search(engine: Engine, target: str, body: dict[str, Any], **params: Any) -> _Reply:
+    body = {"seq_no_primary_term": True, "version": True, "track_total_hits": False} | body
+    # No `filter_path` here: filtering a reply makes the engine parse the sources in it and print their numbers anew.
+    raw = engine.raw("POST", f"/{quoted(target)}/_search", body, allow_partial_search_results=False, **params)
+    try:
+        reply = _REPLY.decode(raw)
+    except msgspec.DecodeError:
+        reply = _REPLY.decode(strict(raw))
+    if reply.timed_out or reply.shards["failed"]:
+        raise EngineError(f"A search of {target} was answered only in part.", 503, "partial_results")
+    return reply
+
+
+def search(engine: Engine, target: str, query: Query, size: int, *, source: bool = True, **params: Any) -> list[Hit]:
+    return _search(engine, target, {"query": query, "size": size, "_source": source}, **params).hits.hits
+
+
+def count(engine: Engine, target: str, query: Query, **params: Any) -> int:
+    return int(engine.request("POST", f"/{quoted(target)}/_count", {"query": query}, **params)["count"])
+
+
+class ShardReader:
+    """Reads one shard's primary in the order of its writes."""
+
+    def __init__(self, engine: Engine, index: str, shard: int, node: str, settings: dict[str, Any]) -> None:
+        self.engine, self.index, self.shard, self.node = engine, index, shard, node
+        self.window = int(settings.get("index.max_result_window", 10_000))
+        self.params = dialect.search_parameters(settings)
+
+    def first(self, query: Query, size: int, *, source: bool = True) -> list[Hit]:
+        body = {"query": query, "size": min(size, self.window), "sort": ["_seq_no"], "_source": source}
+        preference = dialect.primary_preference(self.engine, self.shard, self.node)
+        try:
+            reply = _search(self.engine, self.index, body, preference=preference, **self.params)
+        except EngineError as error:
+            # A read that is pinned to a node which has lost the shard is answered as a bad request.
+            if error.status == 400:
+                dialect.confirm_primary(self.engine, self.index, self.shard, self.node)
+            raise
+        # A shard that does not exist answers with 200 and no hits.
+        if reply.shards["successful"] != 1:
+            raise EngineError(f"Shard {self.shard} of {self.index} did not answer.", 503, "shard_missing")
+        dialect.confirm_primary(self.engine, self.index, self.shard, self.node)
+        return reply.hits.hits
+
+    def page(self, spans: Sequence[tuple[int, int]], query: Query | None, limit: int) -> tuple[list[Hit], int]:
+        """About `limit` documents numbered within `spans`, and the number up to which none was left out."""
+        size = min(limit + 1, self.window)
+        hits = self.first(all_of(numbered(spans), query), size)
+        if len(hits) < size:
+            return hits, spans[-1][1]
+        # After a shrink documents share numbers, so the page may hold only some of those with its last one.
+        last = hits[-1].seq_no
+        if whole := [hit for hit in hits if hit.seq_no < last]:
+            return whole, last - 1
+        return self.first(all_of(numbered([(last, last)]), query), MOST_SHARING_A_NUMBER), last

@@ -1,0 +1,112 @@
+"""What a target stands for: its concrete indices, and how far each shard has been written."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.state import is_ours
+
+
+class Shard(msgspec.Struct, frozen=True):
+    """A primary. Every write up to `checkpoint` is on all copies; those between it and `highest` may have gaps."""
+
+    node: str
+    history: str
+    checkpoint: int
+    highest: int
+    documents: int
+
+
+class IndexStats(msgspec.Struct, frozen=True):
+    uuid: str
+    shards: dict[int, Shard]
+
+
+class View(msgspec.Struct, frozen=True):
+    """The part of an index that a target shows: all of it, or what an alias's filter and routing leave."""
+
+    filter: dict[str, Any] | None = None
+    routing: tuple[str, ...] = ()
+    shards: tuple[int, ...] = ()
+
+    @property
+    def key(self) -> str:
+        if self.filter is None and not self.routing:
+            return "all"
+        return hashlib.sha256(msgspec.json.encode([self.filter, self.routing], order="sorted")).hexdigest()[:16]
+
+
+_STATS = "indices.*.uuid," + ",".join(
+    f"indices.*.shards.*.{path}"
+    for path in ("routing.primary", "routing.node", "seq_no", "commit.user_data.history_uuid", "docs.count")
+)
+
+
+def wanted(name: str, target: str) -> bool:
+    """A pattern is not taken to mean the system's indices, or our own."""
+    return not is_ours(name) and (not name.startswith(".") or name.startswith(".ds-") or "*" not in target)
+
+
+def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:
+    """By index name. Closed indices, and shards without an active primary, are left out."""
+    path = f"/{quoted(target)}/_stats/docs"
+    try:
+        reply = engine.request("GET", path, level="shards", ignore_unavailable=True, filter_path=_STATS, wait=10)
+    except EngineError as error:
+        if error.kind in ("index_not_found_exception", "index_closed_exception"):
+            return {}
+        raise
+    return {
+        name: IndexStats(
+            index["uuid"],
+            {
+                int(number): Shard(
+                    copy["routing"]["node"],
+                    copy["commit"]["user_data"]["history_uuid"],
+                    copy["seq_no"]["global_checkpoint"],
+                    copy["seq_no"]["max_seq_no"],
+                    copy.get("docs", {}).get("count", 0),
+                )
+                for number, copies in index.get("shards", {}).items()
+                for copy in copies
+                if copy["routing"]["primary"] and "seq_no" in copy and "commit" in copy
+            },
+        )
+        for name, index in reply.get("indices", {}).items()
+        if wanted(name, target)
+    }
+
+
+def views(engine: Engine, target: str) -> dict[str, View]:
+    """By index name. The engine itself resolves patterns, aliases and data streams, and joins aliases' filters."""
+    reply = engine.optional("GET", f"/{quoted(target)}/_search_shards", ignore_unavailable=True) or {}
+    indices = {name: index for name, index in reply.get("indices", {}).items() if wanted(name, target)}
+    shards: dict[str, set[int]] = {name: set() for name in indices}
+    for group in reply.get("shards", []):
+        for copy in group:
+            shards.get(copy["index"], set()).add(copy["shard"])
+    aliases: dict[str, Any] = {}
+    if any(index.get("aliases") for index in indices.values()):
+        aliases = engine.optional("GET", f"/{quoted(target)}/_alias", ignore_unavailable=True) or {}
+    found = {}
+    for name, index in indices.items():
+        defined = aliases.get(name, {}).get("aliases", {})
+        routings = [defined.get(alias, {}).get("search_routing") for alias in index.get("aliases", [])]
+        routing = tuple(sorted(routings)) if all(routings) else ()
+        found[name] = View(index.get("filter"), routing, tuple(sorted(shards[name])) if routing else ())
+    return found
+
+
+def refresh(engine: Engine, index: str) -> None:
+    reply = engine.request("POST", f"/{quoted(index)}/_refresh")
+    if reply["_shards"]["failed"]:
+        raise EngineError(f"A shard of {index} did not refresh.", 503, "refresh_failed")
+
+
+def primary_terms(engine: Engine, index: str) -> dict[int, int]:
+    path = f"/_cluster/state/metadata/{quoted(index)}"
+    reply = engine.request("GET", path, filter_path="metadata.indices.*.primary_terms")
+    terms = reply.get("metadata", {}).get("indices", {}).get(index, {}).get("primary_terms", {})
+    return {int(shard): term for shard, term in terms.items()}

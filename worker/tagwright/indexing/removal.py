@@ -1,0 +1,68 @@
+"""Taking our tags, aliases and state out again."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+
+from tagwright.engine import shards
+from tagwright.engine.alias import remove_aliases
+from tagwright.engine.client import Engine, quoted
+from tagwright.engine.reads import Hit, all_of
+from tagwright.engine.state import Store
+from tagwright.errors import TagwrightError
+from tagwright.indexing import jobs, leases
+from tagwright.indexing.records import Correction, Failure, Heartbeat, Job, Owner, Progress
+from tagwright.indexing.stored import FIELD
+from tagwright.indexing.sweep import KEEP, Sweep
+from tagwright.indexing.work import Counts
+
+
+def remove(
+    engine: Engine, target: str, *, keep_tags: bool, during_loads: bool, on_page: Callable[[Counts], None]
+) -> tuple[Counts, dict[str, str]]:
+    """The counts, in which `tagged` is the documents cleared, and why any index was left as it is."""
+    store = Store(engine)
+    store.refresh()
+    job, uuids = jobs.find_job(engine, target), jobs.index_uuids(engine, target)
+    if job is None and not uuids:
+        engine.request("GET", f"/{quoted(target)}/_settings/index.uuid")
+        raise TagwrightError(f"No index matches {target!r}, and there is no job on it. Check the name.")
+    for name, uuid in uuids.items():
+        if any(leases.live_holder(store, progress) for progress in store.find(Progress, uuid=uuid)):
+            raise TagwrightError(f"A feed is at work on {name}, and would tag it again. Stop `tagwright run` first.")
+    owners = {job.key} if job else set()
+    owners |= {owner.job for uuid in uuids.values() if (owner := store.get(Owner, uuid))}
+
+    rules = job or Job(key="", job="", target=target, pipeline={}, config="", fields=[], taggers=[])
+    sweep = Sweep(engine, msgspec.structs.replace(rules, during_loads=during_loads), _without_tags, 0, tagging=False)
+    sweep.on_page = on_page
+    views = shards.views(engine, target)
+    # Forgotten first, so that a backfill after an interrupted removal looks at every document again.
+    for uuid in uuids.values():
+        store.delete(store.find(Progress, uuid=uuid))
+    left = {} if keep_tags else sweep.run({n: all_of(views[n].filter if n in views else None) for n in uuids})
+    for name in uuids.keys() - left.keys():
+        # Through a filtered alias we have cleared only a part, and the rest of the index stays the job's.
+        if name not in views or views[name].filter is None or (job and job.target == target):
+            remove_aliases(engine, name)
+            jobs.release(engine, uuids[name])
+    for key in owners:
+        _drop_if_idle(engine, key)
+    if not store.count(Job):
+        store.drop()
+    return sweep.counts, left
+
+
+def _without_tags(hit: Hit, source: Mapping[str, Any]) -> msgspec.UnsetType | None:
+    # A field of that name without our details in it is the application's own.
+    return None if isinstance(value := source.get(FIELD), dict) and "_details" in value else KEEP
+
+
+def _drop_if_idle(engine: Engine, key: str) -> None:
+    store = Store(engine)
+    owned = list(store.find(Owner, job=key))
+    if not any(jobs.index_uuids(engine, owner.index).get(owner.index) == owner.key for owner in owned):
+        for kind in (Correction, Failure, Progress, Heartbeat, Owner, Job):
+            store.delete(store.find(kind, job=key))
+        jobs.drop_unused_files(engine)

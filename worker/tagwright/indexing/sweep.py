@@ -1,0 +1,101 @@
+"""One pass over an index in this process, for changes that need no model: corrections, and taking our tags out."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+
+from tagwright.engine import shards
+from tagwright.engine.client import Engine
+from tagwright.engine.indices import settings_of
+from tagwright.engine.reads import Hit, Query, ShardReader
+from tagwright.engine.source import SourceReader
+from tagwright.errors import TagwrightError
+from tagwright.indexing import hazards, spans
+from tagwright.indexing.destination import Change, Destination
+from tagwright.indexing.pacing import TaskSize
+from tagwright.indexing.records import Job
+from tagwright.indexing.stored import FIELD
+from tagwright.indexing.tag_range import as_halt
+from tagwright.indexing.work import Counts, Halt, Outcome
+from tagwright.tagging.documents import DocumentError
+
+BUSY_PATIENCE = 120.0
+ROUNDS = 3
+
+KEEP = msgspec.UNSET
+# What `autotags` is to become, given a hit and its source: a value to merge, None for no field, or KEEP.
+Revise = Callable[[Hit, Mapping[str, Any]], dict[str, Any] | msgspec.UnsetType | None]
+
+
+class Sweep:
+    def __init__(self, engine: Engine, job: Job, revise: Revise, settle: float, *, tagging: bool) -> None:
+        self.engine, self.job, self.revise, self.settle, self.tagging = engine, job, revise, settle, tagging
+        self.counts = Counts()
+        self.on_page: Callable[[Counts], None] = lambda counts: None
+        self._destinations: dict[str, Destination] = {}
+
+    def run(self, queries: Mapping[str, Query]) -> dict[str, str]:
+        """Revise what each index's query matches. Returns, by index, why it could not be finished."""
+        left: dict[str, str] = {}
+        for _ in range(ROUNDS):
+            conflicts = self.counts.conflicts
+            stats = {name: shards.shard_stats(self.engine, name).get(name) for name in queries if name not in left}
+            time.sleep(self.settle)
+            for name, index in stats.items():
+                try:
+                    self._sweep_index(name, index, queries[name])
+                except TagwrightError as error:
+                    left[name] = str(error)
+            # A document that the application wrote first has a higher number than this round went up to.
+            if self.counts.conflicts == conflicts:
+                break
+        return left
+
+    def _sweep_index(self, name: str, index: shards.IndexStats | None, query: Query) -> None:
+        settings = settings_of(self.engine, name, index.uuid) if index else {}
+        if index is None or len(index.shards) < int(settings["index.number_of_shards"]):
+            raise Halt("blocked", f"{name} is closed, or a shard of it has no primary.")
+        if halt := hazards.bulk_load(name, settings, self.job.during_loads):
+            raise halt
+        shards.refresh(self.engine, name)
+        size = TaskSize()
+        for number, shard in index.shards.items():
+            reader = ShardReader(self.engine, name, number, shard.node, settings)
+            rest, troubled = spans.between(0, shard.highest), None
+            while rest:
+                try:
+                    rest, troubled = self._page(reader, index.uuid, rest, query, size), None
+                except TagwrightError as error:
+                    halt, troubled = as_halt(error), troubled or time.monotonic()
+                    if halt.problem != "waiting" and (
+                        halt.problem != "busy" or time.monotonic() > troubled + BUSY_PATIENCE
+                    ):
+                        raise
+                    time.sleep(1)
+
+    def _page(self, reader: ShardReader, uuid: str, rest: spans.Spans, query: Query, size: TaskSize) -> spans.Spans:
+        started = time.monotonic()
+        hits, reached = reader.page(rest, query, size.limit)
+        sources, changes = SourceReader(), []
+        for hit in hits:
+            try:
+                source, numbers_survive = sources.read(bytes(hit.source))
+                if (value := self.revise(hit, source)) is not KEEP:
+                    changes.append(Change(hit, numbers_survive, source.get(FIELD), value))
+            except (DocumentError, msgspec.DecodeError, RecursionError):
+                self.counts.failed += 1
+        if changes:
+            if uuid not in self._destinations:
+                self._destinations[uuid] = Destination(self.engine, self.job, reader.index, uuid, tagging=self.tagging)
+            report = self._destinations[uuid].write(self.engine, self.job, changes)
+            self.counts.add(report.counts)
+            if report.halt:
+                raise report.halt
+            self.counts.skipped += len(report.untagged)
+        self.counts.unchanged += len(hits) - len(changes)
+        self.on_page(self.counts)
+        seconds = time.monotonic() - started
+        size.learn(Outcome(documents=len(hits), size=sum(len(hit.source) for hit in hits), seconds=seconds))
+        return spans.above(rest, reached)

@@ -1,0 +1,29 @@
+"""For applications that queue documents themselves."""
+
+import functools
+from collections.abc import Iterable
+
+from celery import Celery
+
+from tagwright.errors import TagwrightError
+from tagwright.tasks.app import TAG_DOCUMENTS, broker_errors, make_app
+from tagwright.tasks.broker import broker_address
+
+IDS_A_TASK = 500
+
+
+@functools.cache
+def _app(broker: str) -> Celery:
+    return make_app(broker)
+
+
+def queue_documents(broker: str, index: str, ids: Iterable[str | int]) -> None:
+    """Have `tagwright worker` tag these documents. It returns once they are queued."""
+    if isinstance(ids, str):
+        raise TagwrightError(f"Give a list of ids, even for one: [{ids!r:.60}].")
+    app, names = _app(broker), [str(id) for id in ids]
+    try:
+        for start in range(0, len(names), IDS_A_TASK):
+            app.send_task(TAG_DOCUMENTS, [index, names[start : start + IDS_A_TASK]], ignore_result=True)
+    except broker_errors(app) as error:
+        raise TagwrightError(f"Cannot use the broker at {broker_address(broker)}: {error}") from None

@@ -1,0 +1,89 @@
+"""Tasks in local processes, for `run` and `backfill` without a broker."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from typing import NamedTuple
+
+from tagwright.indexing.work import Outcome, Task
+from tagwright.tasks import process, threads
+
+
+class _Running(NamedTuple):
+    task: Task
+    executor: ProcessPoolExecutor
+    deadline: float
+
+
+class LocalPool:
+    """Each process has an executor to itself, so that one which dies or hangs takes only its own task with it."""
+
+    def __init__(self, url: str, workers: int | None, timeout: float) -> None:
+        threads.use_one_thread_each()
+        self.url, self.size, self.timeout = url, workers or threads.cores(), timeout
+        self._idle: list[ProcessPoolExecutor] = []
+        self._running: dict[Future[Outcome], _Running] = {}
+
+    def has_room(self, urgent: bool) -> bool:
+        return len(self._running) < self.size
+
+    def submit(self, task: Task) -> None:
+        while True:
+            executor = self._idle.pop() if self._idle else _start()
+            try:
+                future = executor.submit(process.perform, self.url, task)
+            except BrokenExecutor:
+                _kill(executor)
+            else:
+                self._running[future] = _Running(task, executor, time.monotonic() + self.timeout)
+                return
+
+    def collect(self, seconds: float) -> list[tuple[Task, Outcome]]:
+        if self._running:
+            wait(self._running, seconds, FIRST_COMPLETED)
+        else:
+            time.sleep(seconds)
+        outcomes = []
+        for future, (task, executor, deadline) in list(self._running.items()):
+            if future.done() and future.exception() is None:
+                outcomes.append((task, future.result()))
+                self._idle.append(executor)
+            elif future.done() or time.monotonic() > deadline:
+                outcomes.append((task, process.crashed(task) if future.done() else process.hung(task, self.timeout)))
+                _kill(executor)
+            else:
+                continue
+            del self._running[future]
+        return outcomes
+
+    def close(self) -> None:
+        for executor in (*self._idle, *(running.executor for running in self._running.values())):
+            _kill(executor)
+
+
+def _start() -> ProcessPoolExecutor:
+    # Not forked: the feed has threads and open connections.
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _depend_on_parent)
+
+
+def _kill(executor: ProcessPoolExecutor) -> None:
+    # `kill_workers` came only with Python 3.14.
+    for child in list((executor._processes or {}).values()):
+        child.kill()
+    executor.shutdown(cancel_futures=True)
+
+
+def _depend_on_parent() -> None:
+    """Signals reach the whole process group, and it is the feed that decides when a task ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()
