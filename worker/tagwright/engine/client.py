@@ -1,5 +1,6 @@
 """Requests to the engine, and what their failures mean."""
 
+import json
 import logging
 from collections.abc import Callable
 from functools import cached_property
@@ -46,7 +47,8 @@ def describe(error: Any) -> tuple[str, str]:
     return str(cause.get("type", "")), " ".join(str(cause.get("reason", "")).split())[:400]
 
 
-def refusal(status: int, reply: Any, request: str) -> EngineError:
+def refusal(status: int, reply: Any, method: str, path: str) -> EngineError:
+    request = f"{method} {path.partition('?')[0]}"
     kind, reason = describe(reply.get("error", "") if isinstance(reply, dict) else reply or "")
     if status == 401:
         message = "The engine refused our credentials (401). Check the user and password, API key or token."
@@ -117,23 +119,33 @@ def _sender(transport: Any) -> Send:
         for _ in transport.hosts:
             connection = transport.get_connection()
             try:
-                _, _, reply = connection.perform_request(
-                    method, path, None, body, timeout=wait, headers={"content-type": content_type}
+                # We often ask for what does not exist, and the client would log each time as a failure.
+                status, _, reply = connection.perform_request(
+                    method, path, None, body, timeout=wait, ignore=(404, 409), headers={"content-type": content_type}
                 )
             except Exception as error:
                 status = getattr(error, "status_code", None)
                 if status is None:
                     raise
                 if isinstance(status, int):
-                    raise refusal(status, getattr(error, "info", ""), f"{method} {path.partition('?')[0]}") from None
+                    raise refusal(status, getattr(error, "info", ""), method, path) from None
                 transport.mark_dead(connection)
                 failure = _unreachable(connection.host, error)
             else:
                 transport.connection_pool.mark_live(connection)
+                if status >= 400:
+                    raise refusal(status, _decoded(reply), method, path)
                 return bytes(reply.encode("utf-8", "surrogatepass"))
         raise failure
 
     return send
+
+
+def _decoded(reply: str) -> Any:
+    try:
+        return json.loads(reply)
+    except ValueError:
+        return reply
 
 
 def _unreachable(host: str, error: Exception) -> EngineError:
@@ -153,6 +165,6 @@ def _elasticsearch_sender(client: Any) -> Send:
         except Exception as error:
             if (meta := getattr(error, "meta", None)) is None:
                 raise EngineError(f"Cannot reach the engine: {type(error).__name__}.", kind="connection") from None
-            raise refusal(meta.status, getattr(error, "body", ""), f"{method} {path.partition('?')[0]}") from None
+            raise refusal(meta.status, getattr(error, "body", ""), method, path) from None
 
     return send

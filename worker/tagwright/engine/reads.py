@@ -74,6 +74,16 @@ def search(engine: Engine, target: str, query: Query, size: int, *, source: bool
     return _search(engine, target, {"query": query, "size": size, "_source": source}, **params).hits.hits
 
 
+def sample(engine: Engine, target: str, query: Query | None, size: int, *, source: bool = True) -> list[Hit]:
+    """Some matching documents: fewer than `size` where an index has a small `max_result_window`."""
+    try:
+        return search(engine, target, query or {"match_all": {}}, size, source=source, ignore_unavailable=True)
+    except EngineError as error:
+        if size == 1 or "Result window" not in str(error):
+            raise
+        return sample(engine, target, query, size // 2, source=source)
+
+
 def count(engine: Engine, target: str, query: Query, **params: Any) -> int:
     return int(engine.request("POST", f"/{quoted(target)}/_count", {"query": query}, **params)["count"])
 

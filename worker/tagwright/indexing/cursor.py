@@ -86,8 +86,7 @@ class Cursor:
                 if not self._admitted or at > self._admitted[-1][0] + (now - self._admitted[0][0]) / 100:
                     self._admitted.append((at, new[0][0]))
             self._checkpoints.popleft()
-            self.seen = max(self.seen, checkpoint)
-            self._own = spans.above(self._own, self.seen)
+            self._pass(checkpoint)
         return self.seen != before
 
     def next_settled(self, settle: float) -> float | None:
@@ -126,7 +125,8 @@ class Cursor:
     def confirm(self, lot: Lot, outcome: Outcome, limit: int, trust_own: bool) -> None:
         self.out.remove(lot)
         if trust_own:
-            self._own = spans.above(spans.union(self._own, outcome.own), self.seen)
+            self._own = spans.union(self._own, outcome.own)
+            self._pass(self.seen)
         if lot.strikes and outcome.rest:
             self.suspects.append(lot._replace(spans=outcome.rest))
         else:
@@ -148,6 +148,13 @@ class Cursor:
             part, rest = spans.split(rest, -(-count // SPLIT_INTO), MOST_RUNS)
             self.suspects.append(Lot(part, lot.urgent, lot.strikes + 1 if count == 1 else 1))
         return False
+
+    def _pass(self, number: int) -> None:
+        """Move up to `number`, and on over any writes of our own that follow it."""
+        self.seen = max(self.seen, number)
+        self._own = spans.above(self._own, self.seen)
+        if self._own and self._own[0][0] == self.seen + 1:
+            self.seen, self._own = self._own[0][1], self._own[1:]
 
     def _queue(self, numbers: Spans, urgent: bool) -> None:
         if urgent:

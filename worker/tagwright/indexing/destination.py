@@ -25,7 +25,7 @@ KEPT = 10_000
 
 def version_sample(engine: Engine, index: str) -> list[Hit]:
     """The first documents have the lowest sequence numbers, so they are the likeliest to show an external version."""
-    return reads.search(engine, index, {"match_all": {}}, VERSION_SAMPLE, source=False)
+    return reads.sample(engine, index, None, VERSION_SAMPLE, source=False)
 
 
 def our_mapping(taggers: Iterable[str]) -> dict[str, Any]:

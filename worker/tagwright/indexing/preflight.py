@@ -138,7 +138,7 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
     # Below a flat or disabled object, the mapping cannot tell which keys exist.
     opaque = tuple(f"{path}." for path, kind in leaves.items() if kind in ("object", "flattened", "flat_object"))
     # Fields that are in the source but not in the mapping can be read all the same.
-    sources = [SourceReader().read(bytes(hit.source))[0] for hit in sample(engine, result.target, None, 20)]
+    sources = [SourceReader().read(bytes(hit.source))[0] for hit in reads.sample(engine, result.target, None, 20)]
     paths = [path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != FIELD]
     if not sources and len(paths) <= 1:
         return
@@ -146,10 +146,6 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
         names = tagger.fields or pipeline.fields or conventional_fields(paths)
         if missing := [name for name in names if name not in paths and not name.startswith(opaque)]:
             raise TagwrightError(f"{result.target} has no field {missing[0]!r}. Its fields: {listed(paths)}.")
-
-
-def sample(engine: Engine, target: str, query: reads.Query | None, size: int) -> list[reads.Hit]:
-    return reads.search(engine, target, query or {"match_all": {}}, size, ignore_unavailable=True)
 
 
 def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from tagwright.engine.client import Engine
+from tagwright.engine.reads import sample
 from tagwright.engine.source import SourceReader
 from tagwright.indexing.corrections import Corrections, corrections_of
-from tagwright.indexing.preflight import Plan, sample
+from tagwright.indexing.preflight import Plan
 from tagwright.tagging.documents import DocumentError
 from tagwright.tagging.tagger import Tagger
 

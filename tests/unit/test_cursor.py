@@ -1,0 +1,77 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tagwright.engine.shards import Shard
+from tagwright.indexing import spans
+from tagwright.indexing.cursor import Cursor
+from tagwright.indexing.records import SavedCursor
+from tagwright.indexing.work import Outcome
+
+numbers = st.sets(st.integers(0, 60))
+
+
+def members(runs):
+    return {number for low, high in runs for number in range(low, high + 1)}
+
+
+@settings(derandomize=True, deadline=None)
+@given(numbers, numbers, st.integers(0, 60), st.integers(1, 60))
+def test_spans_behave_as_sets(first, second, low, count):
+    runs = spans.of_numbers(first)
+    assert spans.union(runs, spans.of_numbers(second)) == spans.of_numbers(first | second)
+    assert members(spans.above(runs, low)) == {number for number in first if number > low}
+    assert members(spans.gaps(runs, low, count)) == set(range(low, count + 1)) - first
+    taken, rest = spans.split(runs, count, 100)
+    assert (members(taken), members(rest)) == (set(sorted(first)[:count]), set(sorted(first)[count:]))
+    coarse = spans.coarsened(runs, 3)
+    assert len(coarse) <= 3
+    assert members(coarse) >= first
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_write_is_lost_whatever_happens_to_tasks_and_to_the_feed(seed):
+    """The checkpoint lags behind the highest number, tasks fail or stop early, and the feed restarts from its save."""
+    rng = random.Random(seed)
+    cursor, saved = Cursor(SavedCursor("h")), SavedCursor("h")
+    highest, checkpoint, written, done = -1, -1, {}, set()
+    for now in range(400):
+        calm = now >= 250
+        for _ in range(0 if calm else rng.choice([0, 1, 1, 30])):
+            written[highest := highest + 1] = now
+        checkpoint = highest if calm else rng.randint(checkpoint, highest)
+        cursor.observe(Shard("node", "h", checkpoint, highest, 0), now)
+        cursor.admit(now, settle=2)
+        for urgent in (True, False, False):
+            if lot := cursor.take(urgent, 25, now):
+                assert all(n <= checkpoint and written.get(n, -9) <= now - 2 for n in members(lot.spans))
+        for lot in [lot for lot in cursor.out if calm or rng.random() < 0.6]:
+            fate = "done" if calm else rng.choice(["done", "done", "part", "busy", "crashed"])
+            if fate == "crashed" and not cursor.strike(lot, 99):
+                continue
+            did, rest = spans.split(lot.spans, {"done": 10**6, "part": 3, "busy": 0}[fate], 999)
+            own = spans.between(highest + 1, highest := highest + len(members(did) & written.keys() - done))
+            done |= members(did)
+            cursor.confirm(lot, Outcome(rest=rest, own=own, documents=spans.width(did)), 25, trust_own=True)
+        if rng.random() < 0.3:
+            saved = cursor.saved()
+        if not calm and rng.random() < 0.03:
+            cursor = Cursor(saved)
+    assert done >= written.keys()
+    assert cursor.reached(highest)
+
+
+def test_a_poisonous_number_is_cornered_in_a_few_rounds():
+    cursor = Cursor(SavedCursor("h", 3999, ((0, 3999),)))
+    deaths, isolated = 0, []
+    while lot := cursor.take(False, 4000, 0):
+        if 1234 in members(lot.spans):
+            deaths += 1
+            if not cursor.strike(lot, 2):
+                continue
+            isolated.append(lot.spans)
+        cursor.confirm(lot, Outcome(), 4000, trust_own=True)
+    assert (isolated, cursor.pending) == ([((1234, 1234),)], ())
+    assert deaths <= 5
