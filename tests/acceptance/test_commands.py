@@ -118,7 +118,7 @@ def test_workers_need_only_the_two_urls(
 
 def test_documents_that_kill_hang_or_exhaust_a_worker_are_isolated(engine, index_name, env, tagwright):
     put(engine, index_name, 12)
-    put(engine, index_name, {word: {"text": f"Confidential {word}"} for word in ("CRASH", "HANG", "EXHAUST")})
+    put(engine, index_name, {word: {"text": f"Confidential coral reef {word}"} for word in ("CRASH", "HANG", "EXHAUST")})
     env["PYTHONPATH"] = POISON
     counts = json.loads(tagwright("backfill", index_name, "--task-timeout", "5", "--json", status=1).stdout)
     assert (counts["tagged"], counts["failed"]) == (12, 3)

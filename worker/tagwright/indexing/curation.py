@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -62,11 +62,11 @@ class Curation:
             raise CorrectionError(f"There is no correction {key!r}. It may have been undone already.")
         self._save(Correction(key=key, job=correction.job, kind="undone", at=time.time()))
 
-    def corrected(self, tags: Tags) -> Tags:
-        """Tags for a text that is in no index, after the blocks and merges."""
-        job = jobs.find_job(self.engine, self.target)
-        scopes = [scope_of(self._within())]
-        return corrections_of(self.engine, job).apply(tags, None, scopes, "", "").tags if job else tags
+    def corrector(self) -> Callable[[Tags], Tags]:
+        """Applies the blocks and merges, as they are now, to the tags of a text that is in no index."""
+        job, scopes = jobs.find_job(self.engine, self.target), [scope_of(self._within())]
+        corrections = corrections_of(self.engine, job) if job else Corrections([])
+        return lambda tags: corrections.apply(tags, None, scopes, "", "").tags
 
     def apply(self, settle: float = SETTLE_SECONDS) -> None:
         """Rewrite the documents that the corrections bear on. It can take as long as a backfill of those."""

@@ -2,11 +2,11 @@
 
 import logging
 import multiprocessing
-import os
 import secrets
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -14,6 +14,7 @@ from typing import Any
 import msgspec
 from celery import Celery, states
 from celery.backends.rpc import RPCBackend
+from celery.exceptions import SecurityWarning
 
 from tagwright.engine import dialect
 from tagwright.engine.client import connect
@@ -145,7 +146,7 @@ class Worker:
     def run(self, workers: int | None) -> int:
         """Until SIGTERM or Ctrl-C, after which running tasks finish. Returns the exit status."""
         # Celery warns against root because of pickle, which we do not accept.
-        os.environ.setdefault("C_FORCE_ROOT", "1")
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         count = workers or threads.cores()
         log.info("Waiting for tasks on %s, queue %s, with %d processes.", self.address, queue_name(), count)
         worker = self.app.Worker(
