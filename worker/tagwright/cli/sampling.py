@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
-    from tagwright.tagging.examples import Sample
+    from tagwright.tagging.examples import ExampleReader, Sample
     from tagwright.tagging.pipeline import Pipeline
 
 
@@ -41,18 +41,21 @@ class Source:
         job = find_job(connect(self.url), self.index)
         return tuple(job.fields) if job else ()
 
+    def job_pipeline(self) -> "Pipeline | None":
+        if self.index is None:
+            return None
+        from tagwright.engine.client import connect
+        from tagwright.indexing.jobs import find_job, job_pipeline
+
+        job = find_job(engine := connect(self.url), self.index)
+        return job_pipeline(engine, job) if job else None
+
     def sample(
-        self,
-        pipeline: "Pipeline",
-        labels: str | None,
-        most: int,
-        tagger: str,
-        progress: Callable[[str, int, int], None],
+        self, reader: "ExampleReader", most: int, tagger: str, progress: Callable[[str, int, int], None]
     ) -> "Sample":
         """`tagger` is the one whose corrections apply."""
-        from tagwright.tagging.examples import ExampleReader, file_sample
+        from tagwright.tagging.examples import file_sample
 
-        reader = ExampleReader(pipeline, labels, self.separator)
         if self.file is not None:
             return file_sample(self.file, reader, most, self.file_format)
         from tagwright.engine.client import connect

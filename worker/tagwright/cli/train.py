@@ -48,6 +48,7 @@ def train(
 ) -> None:
     """Learn from documents that people have tagged, in a file or an index."""
     from tagwright.tagging import training
+    from tagwright.tagging.examples import ExampleReader
     from tagwright.tagging.pipeline import Pipeline
     from tagwright.tagging.registry import METHODS, method_type
 
@@ -63,7 +64,9 @@ def train(
     pipeline = pipeline.with_fields(fields or pipeline.fields or [n for n in source.job_fields() if n != labels])
 
     with steps(as_json) as progress:
-        found = source.sample(pipeline, labels, sample, tagger or METHODS[method].kind, progress)
+        found = source.sample(
+            ExampleReader(pipeline, labels, separator), sample, tagger or METHODS[method].kind, progress
+        )
         texts = [example.text for example in found.examples]
         given = [example.labels for example in found.examples]
         found.examples.clear()

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -10,9 +9,11 @@ from typing import Any
 from tagwright.engine.client import Engine, EngineError, quoted
 from tagwright.engine.reads import Query, all_of, count
 from tagwright.errors import TagwrightError
+from tagwright.indexing.corrections import Corrections
 from tagwright.indexing.curation import Curation
 from tagwright.tagging.documents import CONVENTIONAL, DocumentError
 from tagwright.tagging.examples import MAX_SAMPLE_CHARS, Example, ExampleReader, Sample, size
+from tagwright.tagging.method import Tag
 
 FIRST_PAGE = 20
 PAGE_BYTES = 8 << 20
@@ -55,17 +56,20 @@ def index_sample(
     if reader.labels and (labelled := count(engine, target, exists := all_of(wanted, _exists(reader.labels)))):
         selected, total = exists, labelled
 
-    corrected = _Corrections(engine, target, tagger if reader.labels else None)
-    fields = [*reader.pipeline.source_fields, *filter(None, [reader.labels])]
+    made = [one for one in Curation(engine, target).corrections() if one.tagger == tagger] if reader.labels else []
+    corrections = Corrections(made)
+    fields = [*reader.fields, *reader.tag_fields]
     if not reader.pipeline.fields:
         fields += [spelled for name in CONVENTIONAL for spelled in (name.title(), name.upper())]
-    ids = sorted({own for _, own in corrected.edits})
+    ids = sorted({one.id for one in made if one.id is not None})
     queries = [all_of(wanted, {"ids": {"values": ids[n : n + 10_000]}}) for n in range(0, len(ids), 10_000)]
 
     examples: dict[tuple[str, str], Example] = {}
     sample, chars, unusable = Sample([]), 0, []
     with contextlib.ExitStack() as scrolls:
-        sources = (_shuffled(engine, target, one, fields, scrolls) for one in (*queries, selected))
+        sources = (
+            _shuffled(engine, target, corrections.marking_scopes(one), fields, scrolls) for one in (*queries, selected)
+        )
         for hit in islice(chain.from_iterable(sources), scanned):
             key = hit["_index"], hit["_id"]
             try:
@@ -73,7 +77,10 @@ def index_sample(
             except DocumentError as error:
                 unusable.append(f"{hit['_id']}: {error}")
                 continue
-            example.labels = corrected.apply(key, example.labels)
+            if made:
+                given = {tagger: [Tag(label, 1.0) for label in example.labels]}
+                corrected = corrections.apply(given, hit["_id"], hit.get("matched_queries", ()), "", "")
+                example.labels = [tag.name for tag in corrected.tags[tagger]]
             if key not in examples and (example.labels or not reader.labels):
                 examples[key] = example
                 chars += size(example)
@@ -128,24 +135,3 @@ def _request(engine: Engine, path: str, body: dict[str, Any], **params: Any) -> 
     if reply["timed_out"] or reply["_shards"]["failed"]:
         raise EngineError("The engine answered a search only in part. Try again when all shards are up.", 503)
     return reply
-
-
-class _Corrections:
-    """What people have said about one tagger's tags on the search page."""
-
-    def __init__(self, engine: Engine, target: str, tagger: str | None) -> None:
-        self.renamed: dict[str, str | None] = {}
-        self.edits: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
-        for correction in Curation(engine, target).corrections() if tagger else ():
-            if correction.tagger != tagger:
-                continue
-            if correction.kind in ("block", "merge"):
-                self.renamed[correction.tag] = correction.into or None
-            else:
-                self.edits[correction.index, correction.id][correction.tag] = correction.kind == "add"
-
-    def apply(self, key: tuple[str, str], labels: list[str]) -> list[str]:
-        edits = self.edits.get(key, {})
-        renamed = [self.renamed.get(label, label) for label in labels if edits.get(label, True)]
-        kept = [label for label in renamed if label and edits.get(label, True)]
-        return list(dict.fromkeys([*kept, *(tag for tag, added in edits.items() if added)]))

@@ -1,5 +1,6 @@
 """From a document to the text that methods read."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -22,19 +23,6 @@ MAX_TAG_CHARS = 256
 
 # A blank line ends a sentence in every language, so no phrase runs from one value into the next.
 BETWEEN_VALUES = "\n\n"
-
-_LANGUAGE_NAMES = {
-    "en": "eng english",
-    "zh": "zho chi cmn cn chinese 中文",
-    "fr": "fra fre french français",
-    "de": "deu ger german deutsch",
-    "es": "spa spanish español",
-    "pt": "por portuguese português",
-    "it": "ita italian italiano",
-    "nl": "nld dut dutch nederlands",
-    "ru": "rus russian русский",
-}
-_LANGUAGES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 
 
 class DocumentError(TagwrightError):
@@ -175,8 +163,11 @@ def tags_at(document: Document, path: str, split: Callable[[str], list[str]] | N
 @lru_cache(maxsize=256)
 def language_code(value: str) -> str | None:
     """The ISO 639-1 code in `en`, `pt-BR`, `zh_CN`, `deu` or `French`."""
-    name = value.strip().lower().replace("_", "-").partition("-")[0]
-    return _LANGUAGES.get(name) or (name if len(name) == 2 and name.isascii() and name.isalpha() else None)
+    from tagwright.tagging.text.languages import LANGUAGES, language_number
+
+    if (number := language_number(value)) > 0:
+        return LANGUAGES[number]
+    return found[1] if (found := re.fullmatch(r"([a-z]{2})([-_].*)?", value.strip().lower())) else None
 
 
 def language_of(document: Document, field: str | None, otherwise: str | None) -> str | None:

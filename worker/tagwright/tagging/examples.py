@@ -3,7 +3,7 @@
 import heapq
 import random
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -50,17 +50,29 @@ class Sample:
 
 
 class ExampleReader:
-    """Reads a document's text as `pipeline` would, and its tags from the field `labels`, if there is one."""
+    """Reads a document's text as `pipeline` would, and its tags from the field `labels`, if there is one.
 
-    def __init__(self, pipeline: Pipeline, labels: str | None, separator: str | None = None) -> None:
+    `more_fields` and `more_tags` are kept in each example's document too, for other pipelines and other gold tags.
+    """
+
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        labels: str | None,
+        separator: str | None = None,
+        more_fields: Sequence[str] = (),
+        more_tags: Sequence[str] = (),
+    ) -> None:
         self.pipeline, self.labels, self.separator = pipeline, labels, separator
-        named = [*pipeline.fields, *(name for tagger in pipeline.taggers.values() for name in tagger.fields)]
+        self.fields = (*pipeline.source_fields, *more_fields)
+        self.tag_fields = (labels, *more_tags) if labels else tuple(more_tags)
+        named = [*pipeline.fields, *more_fields]
         for name in filter(None, (labels, *named)):
             if name.partition(".")[0] == OUR_FIELD:
                 raise TagwrightError(f"{name} is Tagwright's own output. Name a field that people filled.")
         if labels in named:
             raise TagwrightError(f"{labels} holds the answers, so it cannot also be read as text. Change --fields.")
-        self.roots = {name.partition(".")[0].lower() for name in pipeline.source_fields}
+        self.roots = {name.partition(".")[0].lower() for name in (*self.fields, *more_tags)}
         self.split = partial(split_tags, separator=separator) if separator else None
         self.first: list[Document] = []
 
@@ -78,7 +90,7 @@ class ExampleReader:
         return Example(own_id, document, read_text(document, self.pipeline.fields, language), labels)
 
     def checked(self, sample: Sample, source: str) -> Sample:
-        """Stops where a field's name must be wrong, and warns where tags look like lists that were not split."""
+        """Stops where a field's name must be wrong, or tags look like lists that were not split."""
         if not self.first:
             raise TagwrightError(f"There are no documents in {source}.")
         if not sample.examples:
@@ -90,14 +102,17 @@ class ExampleReader:
         if not any(example.text.title.strip() or example.text.body.strip() for example in sample.examples):
             read = ", ".join(self.pipeline.fields) or "the conventional fields"
             raise TagwrightError(f"No document has text in {read}. Fields found: {listed(field_paths(self.first))}.")
-        lone = [example.labels[0] for example in sample.examples if len(example.labels) == 1]
-        joined = [label for label in lone if re.search("[,;|，；]", label)]
-        if self.separator is None and len(lone) == len(sample.examples) and 2 * len(joined) > len(lone):
+        if self.labels:
+            self.check_split(self.labels, [example.labels for example in sample.examples])
+        return sample
+
+    def check_split(self, field: str, given: Sequence[Sequence[str]]) -> None:
+        joined = [tags[0] for tags in given if tags and re.search("[,;|，；]", tags[0])]
+        if self.separator is None and max(map(len, given)) == 1 and 2 * len(joined) > sum(map(len, given)):
             raise TagwrightError(
-                f"{self.labels} mostly holds values like {joined[0]!r:.60}, which could be one tag or several. "
+                f"{field} mostly holds values like {joined[0]!r:.60}, which could be one tag or several. "
                 "Give --separator with the character to split at, or --separator none to keep them whole."
             )
-        return sample
 
 
 def _without(document: Document, name: str | None) -> Document:
@@ -106,9 +121,7 @@ def _without(document: Document, name: str | None) -> Document:
 
 def file_sample(path: Path, reader: ExampleReader, most: int, file_format: str | None = None) -> Sample:
     """The file's labelled documents, in order: all of them, or a seeded random `most`."""
-    preferred = [tagger.prefer for tagger in reader.pipeline.taggers.values()]
-    tag_fields = tuple(filter(None, (reader.labels, *preferred)))
-    reading = Reading(reader.pipeline.source_fields, tag_fields, file_format, reader.separator)
+    reading = Reading(reader.fields, reader.tag_fields, file_format, reader.separator)
     unlabelled = 0
 
     def labelled() -> Iterator[Example]:

@@ -67,7 +67,7 @@ def whole(lines: Iterator[str], path: Path, most: int, advice: str) -> str:
     for line in lines:
         if text.tell() + len(line) > most:
             raise TagwrightError(f"{shown(path)} has more than {most:,} characters, which is the limit. {advice}")
-        if not is_utf8(line):
+        if not is_utf8(line) or line.count("\0") * 4 > len(line) > 4:
             raise not_utf8(path)
         text.write(line)
     return text.getvalue()

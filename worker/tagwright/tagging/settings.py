@@ -14,6 +14,9 @@ from tagwright.tagging.method import Method, Options
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.validation import located, refuse_unknown, validated
 
+# As `Method.version`, for what vocabularies, aliases and block lists do to a method's tags.
+WORDS_VERSION = 1
+
 
 def field_names(value: Any) -> Any:
     """Field names from a list, or from one string with commas."""
@@ -57,7 +60,7 @@ class MethodSettings(BaseModel):
         options_type = method_type(method).options_type
         own = [key for key in cls.model_fields if key != "options"]
         refuse_unknown(table, [*own, *options_type.model_fields])
-        if "model" not in table and (model := options_type.model_fields.get("model")) and model.is_required():
+        if "model" not in table and needs_model(method):
             raise TagwrightError(f"The method {method!r} needs a model. Make one with `tagwright train`, and name it.")
         options = validated(options_type, {key: table[key] for key in table if key not in own}, base)
         return {key: table[key] for key in table if key in own} | {"method": method, "options": options}
@@ -91,6 +94,10 @@ class TaggerSettings(MethodSettings):
     stop_words: tuple[str, ...] | Path = Field((), description="More stop words, or a file of them.")
     aliases: dict[str, str] | Path = Field({}, description="Tags to write in place of others, or a file of pairs.")
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self.vocabulary or self.block or self.block_patterns or self.stop_words or self.aliases)
+
     @model_validator(mode="after")
     def _has_vocabulary(self) -> Self:
         if self.vocabulary is None and (self.vocabulary_only or self.vocabulary_language):
@@ -110,6 +117,11 @@ def _method_of(table: Mapping[str, Any], base: Path | None) -> str:
     if named is not None and not reads_model(named, trained):
         raise TagwrightError(f"The model {model} was trained for {trained!r}, not {named!r}. Leave the method out.")
     return named or trained
+
+
+def needs_model(method: str) -> bool:
+    option = method_type(method).options_type.model_fields.get("model")
+    return option is not None and option.is_required()
 
 
 def reads_model(method: str, trained: str) -> bool:
@@ -146,6 +158,8 @@ def as_table(value: Any, on_path: Callable[[Path], Any], versions: dict[str, int
             table = {"method": value.method} | as_table(table.pop("options"), lambda path: path, versions) | table
             if versions is not None:
                 versions[value.method] = method_type(value.method).version
+                if isinstance(value, TaggerSettings) and value.has_words:
+                    versions["own words"] = WORDS_VERSION
         value = table
     if isinstance(value, dict):
         return {key: as_table(inner, on_path, versions) for key, inner in value.items()}

@@ -1,25 +1,79 @@
 """One tagger at work: its method, then the user's own words, then `min_score` and `top`."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from tagwright.tagging.documents import MAX_TAGS
 from tagwright.tagging.method import Tag
 from tagwright.tagging.settings import TaggerSettings
-from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.batch import Batch, Text
+
+if TYPE_CHECKING:
+    from tagwright.tagging.wording.words import OwnWords
+
+# So many more tags are asked for where some may be blocked or merged.
+SPARE_TAGS = 10
 
 
 class Stage:
     def __init__(self, settings: TaggerSettings) -> None:
         self.settings = settings
+        self.words: OwnWords | None = None
+        if settings.has_words:
+            from tagwright.tagging.wording import words
+
+            self.words = words.OwnWords(settings)
+        self.stop_words = self.words.stop_words if self.words else frozenset()
         self.method = settings.build()
-        self.stop_words: frozenset[str] = frozenset()
 
     def tag(self, batch: Batch) -> list[list[Tag]]:
-        options = self.settings.options
-        rows = self.method.tag(batch, options.top)
-        if options.min_score:
-            rows = [[tag for tag in tags if tag.score >= options.min_score] for tags in rows]
+        top = self.settings.options.top
+        if not (self.words and self.words.drops):
+            return self._ask(batch, top)[0]
+        rows, has_more = self._ask(batch, top + SPARE_TAGS)
+        if short := [text for text, tags in enumerate(rows) if len(tags) < top and has_more[text]]:
+            again = Batch([batch.texts[text] for text in short], batch.stop_words)
+            for text, tags in zip(short, self._ask(again, MAX_TAGS)[0], strict=True):
+                rows[text] = tags
+        return [tags[:top] for tags in rows]
+
+    def _ask(self, batch: Batch, count: int) -> tuple[list[list[Tag]], list[bool]]:
+        """Up to `count` tags for each text, and whether asking for more could bring more."""
+        rows = offered = self.method.tag(batch, count)
+        if self.words:
+            rows = self.words.apply(batch, offered, count)
+        if least := self.settings.options.min_score:
+            rows = [[tag for tag in tags if tag.score >= least] for tags in rows]
+        if not (self.words and self.words.drops):
+            return rows, []
+        # A vocabulary can fill the list by itself.
+        fills = self.words.vocabulary is not None
+        return rows, [fills or (len(tags) == count and tags[-1].score >= least) for tags in offered]
+
+    def copy(self, texts: Sequence[Text], given: Sequence[Sequence[str]]) -> list[list[Tag]]:
+        """People's own tags, written as predicted ones would be, so that both fall into one facet."""
+        rows = [self.as_labels(names) for names in given]
+        if self.words and rows:
+            # Only the language is needed, and the start of a text shows it.
+            starts = Batch([Text(text.title[:1000], text.body[:1000], text.language) for text in texts])
+            return self.words.apply_to_given(starts, rows)
         return rows
 
-    def copy(self, tags: Sequence[str]) -> list[Tag]:
-        """People's own tags, as this tagger writes them."""
-        return [Tag(name, 1.0) for name in tags]
+    def as_labels(self, names: Sequence[str]) -> list[Tag]:
+        """In the letter case of the model's labels, and with their parents if the tagger writes those."""
+        tags = [Tag(name, 1.0) for name in dict.fromkeys(map(self._label, names))]
+        options = self.settings.options
+        if getattr(options, "parents", False):
+            from tagwright.tagging.categories.classifier import with_parents
+
+            return with_parents(tags, getattr(options, "path_separator", "/"))[:MAX_TAGS]
+        return tags
+
+    def _label(self, name: str) -> str:
+        return self._labels.get(name) or self._labels.get(" ".join(name.casefold().split()), name)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        labels = getattr(self.method, "labels", ()) if self.settings.kind == "categories" else ()
+        return {" ".join(label.casefold().split()): label for label in labels} | {label: label for label in labels}

@@ -112,4 +112,6 @@ class Tagger:
             predicted = iter([found for found, tags in zip(stage.tag(batches[key]), given, strict=True) if not tags])
         else:
             predicted = iter(stage.tag(Batch(untagged, stage.stop_words)) if untagged else [])
-        return [stage.copy(tags) if tags else next(predicted) for tags in given]
+        tagged = [text for text, tags in zip(texts, given, strict=True) if tags]
+        copied = iter(stage.copy(tagged, [tags for tags in given if tags]))
+        return [next(copied if tags else predicted) for tags in given]
