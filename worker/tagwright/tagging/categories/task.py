@@ -64,6 +64,13 @@ class Task:
         """How many documents have each label."""
         return np.bincount(self.targets.indices, minlength=len(self.labels))
 
+    def limit_labels(self, method: str, most: int) -> None:
+        if len(self.labels) > most:
+            raise TagwrightError(
+                f"The method {method} takes up to {most} labels, and these documents have {len(self.labels)}. "
+                "Use the method linear, which takes any number."
+            )
+
     def folds(self, count: int) -> list[tuple[Rows, Rows]]:
         """Rows to learn from and rows to score, for a method that is fast enough to cross-validate."""
         fold = places(self.targets, self.groups, self.seed) % count

@@ -1,0 +1,26 @@
+"""A model's arrays on disk."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from tagwright.errors import TagwrightError
+
+ARRAYS_FILE = "model.safetensors"
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def save_arrays(folder: Path, arrays: Arrays) -> None:
+    (folder / ARRAYS_FILE).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+
+
+def load_arrays(folder: Path) -> Arrays:
+    try:
+        return load_file(folder / ARRAYS_FILE)
+    except (OSError, SafetensorError) as error:
+        raise TagwrightError(f"Cannot read {folder / ARRAYS_FILE}: {error}. Train the model again.") from error

@@ -1,0 +1,1 @@
+"""Texts as sparse vectors, and the parts of the linear classifier."""

@@ -1,0 +1,121 @@
+"""The terms of each text: its words, their parts, and short runs of them, as 64-bit hashes.
+
+They depend on no lexicon and no detected language, so a word is the same term in a tweet, a paper and a label's name.
+"""
+
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.characters import characters
+from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_character, with_word
+
+# A term's kind is the low bits of its key. A mark is a number, an emoji, "!" or "?". A part is the first letters of a
+# longer word, or one or two of a Chinese word's characters. A phrase is two or three words.
+WORD, MARK, PART, PHRASE = range(4)
+KIND_BITS: Final = np.uint64(3)
+STEM_LETTERS: Final = 5
+
+
+class Terms(NamedTuple):
+    first: NDArray[np.int64]  # [texts + 1] text i has the distinct terms first[i]:first[i + 1]
+    key: NDArray[np.uint64]  # [terms]
+    count: NDArray[np.int32]  # [terms]
+    in_title: NDArray[np.int64]  # [texts] how many of its terms, which come first, are in the title
+
+
+def count_terms(batch: Batch, triples: bool) -> Terms:
+    tokens = batch.tokens
+    # A token gives at most a word, a pair, a triple, and two parts for each character.
+    room = 3 * len(tokens.hash) + 2 * len(batch.points)
+    first, in_title = np.zeros(len(batch) + 1, np.int64), np.zeros(len(batch), np.int64)
+    key, count = np.empty(room, np.uint64), np.empty(room, np.int32)
+    _count(batch.points, characters().folded, *tokens, triples, first, key, count, in_title)
+    return Terms(first, key[: first[-1]], count[: first[-1]], in_title)
+
+
+def kinds(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    return (keys & KIND_BITS).astype(np.uint8)
+
+
+@kernel
+def _term(hashed: np.uint64, kind: int) -> np.uint64:
+    return (hashed << np.uint64(2)) | np.uint64(kind)
+
+
+@kernel
+def _count(
+    points: NDArray[np.uint32],
+    folded: NDArray[np.uint32],
+    first_token: NDArray[np.int32],
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    hashes: NDArray[np.uint64],
+    flags: NDArray[np.uint16],
+    triples: bool,
+    first: NDArray[np.int64],
+    key: NDArray[np.uint64],
+    count: NDArray[np.int32],
+    in_title: NDArray[np.int64],
+) -> None:
+    for text in range(len(in_title)):
+        keys, counts = key[first[text] :], count[first[text] :]
+        written = title_written = 0
+        last = last_pair = np.uint64(0)
+        for token in range(first_token[text], first_token[text + 1]):
+            begin, stop, word, flag = np.int64(start[token]), np.int64(end[token]), hashes[token], flags[token]
+            if flag & f.HAN:
+                for at in range(begin, stop):
+                    character = with_character(SEED, folded[points[at]])
+                    keys[written] = _term(character, PART)
+                    written += 1
+                    if at + 1 < stop:
+                        keys[written] = _term(with_character(character, folded[points[at + 1]]), PART)
+                        written += 1
+            elif not flag & (f.NUMBER | f.SYMBOL):
+                # Harman's (1991) S stemmer: "cats" is "cat" and "queries" is "query", but "class" and "virus" stay.
+                if points[stop - 1] | 32 == ord("s") and stop - begin > 3:
+                    before = points[stop - 2] | 32
+                    if before != ord("s") and before != ord("u"):
+                        ies = before == ord("e") and points[stop - 3] | 32 == ord("i") and stop - begin > 4
+                        word = SEED
+                        for at in range(begin, stop - (3 if ies else 1)):
+                            word = with_character(word, folded[points[at]])
+                        if ies:
+                            word = with_character(word, np.uint32(ord("y")))
+                if stop - begin >= STEM_LETTERS:
+                    stem = SEED
+                    for letter in range(STEM_LETTERS):
+                        stem = with_character(stem, folded[points[begin + letter]])
+                    keys[written] = _term(stem, PART)
+                    written += 1
+            keys[written] = _term(word, MARK if flag & (f.NUMBER | f.SYMBOL) else WORD)
+            written += 1
+            alone, pair = with_word(SEED, word), np.uint64(0)
+            if not flag & f.BREAK:
+                pair = with_word(last, word)
+                keys[written] = _term(pair, PHRASE)
+                written += 1
+                if triples and last_pair:
+                    keys[written] = _term(with_word(last_pair, word), PHRASE)
+                    written += 1
+            last, last_pair = alone, pair
+            if flag & f.TITLE:
+                title_written = written
+
+        # Repeats are squeezed out in place. A roomy table spares most second probes.
+        slots = np.full(table_size(2 * written), -1, np.int32)
+        distinct = 0
+        for at in range(written):
+            slot = find_slot(keys, slots, len(slots) - 1, keys[at])
+            if slots[slot] < 0:
+                slots[slot], keys[distinct], counts[distinct] = distinct, keys[at], 1
+                distinct += 1
+            else:
+                counts[slots[slot]] += 1
+            if at < title_written:
+                in_title[text] = distinct
+        first[text + 1] = first[text] + distinct
