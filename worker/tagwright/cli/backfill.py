@@ -57,9 +57,11 @@ def backfill(
 ) -> None:
     """Tag what is in an index, then exit. It resumes where it was interrupted."""
     from tagwright.engine.client import connect
+    from tagwright.engine.state import Store
     from tagwright.indexing import preflight, upkeep
     from tagwright.indexing.backfill import Backfill
     from tagwright.indexing.feed import Feed, FeedOptions
+    from tagwright.indexing.records import Failure
     from tagwright.tasks.runners import open_runner
 
     start_logging(as_json)
@@ -89,7 +91,8 @@ def backfill(
             f"Not finished: {', '.join(work.unfinished)}. {' '.join(dict.fromkeys(work.unfinished.values()))}"
         )
     upkeep.finish(engine, feed.job, settle)
-    if untagged := feed.counts.failed + feed.counts.skipped:
+    # Those that an earlier run left count too.
+    if untagged := sum(Store(engine).count(Failure, uuid=followed.uuid) for followed in feed.indices):
         raise TagwrightError(
             f"{untagged:,} left untagged. `tagwright status {index}` says why, and `retry` tries again."
         )

@@ -7,7 +7,7 @@ from tagwright.engine import dialect, reads, shards
 from tagwright.engine.client import Engine
 from tagwright.engine.indices import all_settings
 from tagwright.errors import TagwrightError
-from tagwright.indexing import jobs, preflight
+from tagwright.indexing import hazards, jobs, preflight
 from tagwright.indexing.corrections import corrections_of
 from tagwright.indexing.decide import candidates, decide
 from tagwright.indexing.destination import destination
@@ -33,6 +33,8 @@ def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_secon
     job = jobs.find_job(engine, target) or preflight.begin(engine, preflight.plan(engine, target, preflight.Choices()))
     tagger, corrections = tagger_of(engine, job, loading_seconds), corrections_of(engine, job)
     settings = all_settings(engine, target)
+    if halt := next(filter(None, (hazards.bulk_load(n, s, job.during_loads) for n, s in settings.items())), None):
+        raise halt
     # A search finds a document on any shard and index, whatever its routing, but only after a refresh.
     shards.refresh(engine, target)
     parameters = {key: value for index in settings.values() for key, value in dialect.search_parameters(index).items()}

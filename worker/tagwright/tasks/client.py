@@ -17,13 +17,15 @@ def _app(broker: str) -> Celery:
     return make_app(broker)
 
 
-def queue_documents(broker: str, index: str, ids: Iterable[str | int]) -> None:
-    """Have `tagwright worker` tag these documents. It returns once they are queued."""
+def queue_documents(broker: str, index: str, ids: Iterable[str | int], settle: float = 2.0) -> None:
+    """Have `tagwright worker` tag these documents, `settle` seconds from now. It returns once they are queued."""
     if isinstance(ids, str):
         raise TagwrightError(f"Give a list of ids, even for one: [{ids!r:.60}].")
     app, names = _app(broker), [str(id) for id in ids]
     try:
         for start in range(0, len(names), IDS_A_TASK):
-            app.send_task(TAG_DOCUMENTS, [index, names[start : start + IDS_A_TASK]], ignore_result=True)
+            app.send_task(
+                TAG_DOCUMENTS, [index, names[start : start + IDS_A_TASK]], countdown=settle, ignore_result=True
+            )
     except broker_errors(app) as error:
         raise TagwrightError(f"Cannot use the broker at {broker_address(broker)}: {error}") from None
