@@ -8,6 +8,7 @@ import uuid
 import pytest
 
 from support.cleanup import delete_all_named
+from support.cluster import Cluster
 from tagwright.demo.brokers import RabbitMQ, Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.programs import programs_folder
@@ -82,3 +83,16 @@ def index_name(engine):
 def module_index_name(engine):
     """As `index_name`, for an index that a file's tests share."""
     yield from unique_name(engine)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """Two nodes of the older OpenSearch that we support, always our own, for tests that break things."""
+    with Cluster("2.19") as nodes:
+        yield nodes
+
+
+@pytest.fixture
+def cluster_name(cluster):
+    """As `index_name`, on `cluster`."""
+    yield from unique_name(cluster.engine)

@@ -43,12 +43,14 @@ class TcpRelay(Relay):
     """Passes bytes on to a loopback port. `state` is "open", "dropping" or "stalled".
 
     A connection that meets a stall stays silent for good, as when a firewall has forgotten it.
+    `carried` holds the first megabyte that clients sent.
     """
 
     def __init__(self, upstream_port, tls=None):
         super().__init__(_Pump, tls)
         self.upstream_port = upstream_port
         self.state = "open"
+        self.carried = bytearray()
 
 
 class _Pump(socketserver.BaseRequestHandler):
@@ -62,6 +64,8 @@ class _Pump(socketserver.BaseRequestHandler):
                 stalled |= self.server.state == "stalled"
                 for source in readable:
                     if data := source.recv(1 << 16):
+                        if source is self.request and len(self.server.carried) < 1 << 20:
+                            self.server.carried += data
                         if not stalled:
                             other[source].sendall(data)
                     elif stalled and source is upstream:

@@ -5,6 +5,7 @@ import hmac
 import os
 import random
 import string
+import time
 import traceback
 import urllib.request
 from base64 import b64decode
@@ -14,7 +15,7 @@ import pytest
 from kombu.utils.url import parse_url
 
 from support.certificates import Certificates
-from support.relays import HttpRelay
+from support.relays import HttpRelay, TcpRelay
 from tagwright.demo.process import free_port
 from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.connection import anonymous, open_client
@@ -168,6 +169,17 @@ def test_our_client_certificate_is_shown_but_never_lent(certificates):
         with pytest.raises(OSError):
             urllib.request.build_opener(urllib.request.HTTPSHandler(context=context)).open(server.url)
     assert len(server.seen) == 1
+
+
+def test_idle_sockets_are_not_trusted(monkeypatch):
+    with HttpRelay(ok) as server, TcpRelay(server.port) as link:
+        engine = Engine.over(open_client(f"http://127.0.0.1:{link.port}", {}))
+        engine.request("GET", "/")
+        link.state = "stalled"
+        time.sleep(0.5)
+        link.state = "open"
+        monkeypatch.setattr("tagwright.engine.connection.IDLE_SECONDS", 0.4)
+        assert engine.request("GET", "/") == {"ok": True}
 
 
 def test_another_host_takes_over():

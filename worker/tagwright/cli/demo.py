@@ -1,6 +1,5 @@
 """`tagwright demo`: everything, on a local OpenSearch that it starts itself."""
 
-import os
 import signal
 import sys
 import time
@@ -51,6 +50,7 @@ def demo(
     from tagwright.tagging.documents import check_fields
     from tagwright.tagging.files import Reading, read_documents
     from tagwright.tagging.pipeline import Pipeline
+    from tagwright.tasks.threads import cores
 
     skipped = 0
 
@@ -76,9 +76,7 @@ def demo(
         total = load(stack.engine, INDEX, chain(first, records), pipeline, skip)
         tell(f"Indexed {total:,} documents. Tagging them through a Celery worker", False, "info")
         with steps(False) as progress:
-            stack.tag(
-                workers or min(os.cpu_count() or 1, 1 + total // 5000), lambda done: progress("Tagging", done, total)
-            )
+            stack.tag(workers or min(cores(), 1 + total // 5000), lambda done: progress("Tagging", done, total))
         _show_facets(stack, total)
         if not once:
             page = stack.follow_and_serve(port or (free_port() if listening(USUAL_PORT) else USUAL_PORT))

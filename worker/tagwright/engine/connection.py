@@ -2,10 +2,12 @@
 
 import os
 import ssl
+import time
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
-from opensearchpy import OpenSearch
+from opensearchpy import OpenSearch, Urllib3HttpConnection
 
 from tagwright.engine.credentials import credentials
 from tagwright.engine.hosts import parse_hosts
@@ -13,6 +15,25 @@ from tagwright.engine.tls import Tls
 
 # A stalled connection holds up its work for this long.
 TIMEOUT_SECONDS = 20
+IDLE_SECONDS = 4
+
+
+class _Connection(Urllib3HttpConnection):
+    """Starts on new sockets after a silence.
+
+    What stalls one socket, such as a restarted firewall, stalls the idle ones too, and each would cost a timeout in turn.
+    """
+
+    _answered = 0.0
+
+    def perform_request(self, *arguments: Any, **options: Any) -> Any:
+        if time.monotonic() > self._answered + IDLE_SECONDS:
+            # Not `close`, which would fail other threads' requests. The old pool closes when they are done with it.
+            self._create_urllib3_pool()
+            self._answered = time.monotonic()
+        reply = super().perform_request(*arguments, **options)
+        self._answered = time.monotonic()
+        return reply
 
 
 def open_client(url: str, environ: Mapping[str, str] = os.environ) -> OpenSearch:
@@ -21,12 +42,21 @@ def open_client(url: str, environ: Mapping[str, str] = os.environ) -> OpenSearch
     if context and context.verify_mode == ssl.CERT_NONE:
         # The user asked for this, and urllib3 would say so again at every request.
         warnings.filterwarnings("ignore", "Unverified HTTPS request")
+    # Elasticsearch 7 without security adds a warning to every reply, which the client would print with a source line.
+    warnings.filterwarnings("ignore", "Elasticsearch built-in security features are not enabled")
     nodes = [
         {"host": host.name, "port": host.port, "use_ssl": host.tls, "url_prefix": host.prefix}
         | credentials(host, environ)
         for host in hosts
     ]
-    return OpenSearch(nodes, ssl_context=context, timeout=TIMEOUT_SECONDS, max_retries=0, pool_maxsize=16)
+    return OpenSearch(
+        nodes,
+        connection_class=_Connection,
+        ssl_context=context,
+        timeout=TIMEOUT_SECONDS,
+        max_retries=0,
+        pool_maxsize=16,
+    )
 
 
 def anonymous(url: str, environ: Mapping[str, str] = os.environ) -> tuple[list[str], ssl.SSLContext]:
