@@ -1,8 +1,35 @@
 """Texts as methods receive them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tagwright.tagging.text.characters import code_points
+from tagwright.tagging.text.markup import plain
+
+# The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
+if TYPE_CHECKING:
+    from tagwright.tagging.text.candidates import Candidates
+    from tagwright.tagging.text.tokens import Tokens
+    from tagwright.tagging.text.words import Words
+
+# Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
+_SEPARATOR = "\n\n"
+T = TypeVar("T")
+
+
+class _Once(Generic[T]):
+    """`functools.cached_property` without the lock that, in Python 3.11, all instances share."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+
+    def __get__(self, instance: object, owner: type | None = None) -> T:
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
 
 
 class Text(msgspec.Struct, frozen=True, gc=False):
@@ -14,7 +41,7 @@ class Text(msgspec.Struct, frozen=True, gc=False):
 
 
 class Batch:
-    """Texts that are read and tokenised once, however many methods look at them."""
+    """Texts that are read and tokenised once, however many methods look at them. Each step runs when first needed."""
 
     def __init__(self, texts: Sequence[Text], stop_words: frozenset[str] = frozenset()) -> None:
         self.texts = texts
@@ -22,3 +49,133 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    @_Once
+    def _parts(self) -> list[str]:
+        return [plain(part) for text in self.texts for part in (text.title, text.body)]
+
+    @_Once
+    def _edges(self) -> NDArray[np.int64]:  # [2 * texts + 1] where each part starts in `joined`
+        return np.cumsum([0, *(len(part) + len(_SEPARATOR) for part in self._parts)], dtype=np.int64)
+
+    @_Once
+    def plain(self) -> list[Text]:
+        """The texts without their markup, in Unicode's form NFKC."""
+        parts = iter(self._parts)
+        return [Text(next(parts), next(parts), text.language) for text in self.texts]
+
+    @_Once
+    def joined(self) -> str:
+        """All the plain titles and bodies, which the tokens' offsets point into."""
+        return _SEPARATOR.join([*self._parts, ""])
+
+    @_Once
+    def points(self) -> NDArray[np.uint32]:
+        """The code points of `joined`."""
+        return code_points(self.joined)
+
+    @_Once
+    def tokens(self) -> "Tokens":
+        from tagwright.tagging.text.chinese import word_cuts
+        from tagwright.tagging.text.tokens import tokenise
+
+        return tokenise(self.points, self._edges, word_cuts(self._parts, self.points, self._edges))
+
+    @_Once
+    def language_numbers(self) -> NDArray[np.int8]:
+        """Each text's place in `languages.LANGUAGES`."""
+        from tagwright.tagging.text.languages import detect
+
+        return detect(self.points, self.tokens, [text.language for text in self.texts])
+
+    @_Once
+    def languages(self) -> list[str]:
+        """ISO 639-1 codes, and "und" for a language that we do not know."""
+        from tagwright.tagging.text.languages import LANGUAGES
+
+        return [LANGUAGES[number] for number in self.language_numbers.tolist()]
+
+    @_Once
+    def words(self) -> "Words":
+        from tagwright.tagging.text.words import look_up
+
+        return look_up(self.points, self.tokens, self.language_numbers, self.stop_words)
+
+    @_Once
+    def forms(self) -> list[str]:
+        """Each of `words` in lower case."""
+        return self._names(self.words.token, np.ones_like(self.words.token), singular=False)
+
+    @_Once
+    def singulars(self) -> list[str]:
+        """Each of `words` as a tag."""
+        return self._names(self.words.token, np.ones_like(self.words.token), cases=np.zeros_like(self.letter_cases))
+
+    @_Once
+    def letter_cases(self) -> NDArray[np.uint8]:  # [tokens]
+        from tagwright.tagging.text.word_classes import letter_cases
+
+        return letter_cases(self.tokens)
+
+    @_Once
+    def word_classes(self) -> NDArray[np.uint8]:  # [tokens]
+        from tagwright.tagging.text.word_classes import classify
+
+        return classify(self.tokens, self.words, self.letter_cases)
+
+    @_Once
+    def aside(self) -> NDArray[np.bool_]:
+        """Whether each token is in a mail header, a signature, a byline or a block of code."""
+        from tagwright.tagging.text.asides import find_asides
+
+        return find_asides(self._parts[1::2], self._edges[1::2].tolist(), self.tokens)
+
+    @_Once
+    def roles(self) -> NDArray[np.uint8]:  # [tokens]
+        from tagwright.tagging.text.roles import find_roles
+
+        return find_roles(self.tokens, self.words, self.letter_cases, self.word_classes, self.aside)
+
+    @_Once
+    def candidates(self) -> "Candidates":
+        from tagwright.tagging.text.acronyms import find_acronyms
+        from tagwright.tagging.text.candidates import find_candidates
+
+        return find_candidates(self.tokens, self.words, self.roles, find_acronyms(self.points, self.tokens))
+
+    def spell(self, token: ArrayLike, length: ArrayLike) -> tuple[list[str], list[str]]:
+        """For spans of tokens, their tags and how the text wrote them."""
+        first = np.asarray(token, np.int64)
+        starts, ends = self.tokens.start[first], self.tokens.end[first + np.asarray(length, np.int64) - 1]
+        joined = self.joined
+        written = [joined[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return self._names(first, length), [text.replace("\n", " ") for text in written]
+
+    def candidate_tags(self, rows: ArrayLike) -> tuple[list[str], list[str]]:
+        chosen = np.asarray(rows, np.int64)
+        return self.spell(self.candidates.token[chosen], self.candidates.length[chosen])
+
+    def _names(
+        self, token: ArrayLike, length: ArrayLike, singular: bool = True, cases: NDArray[np.uint8] | None = None
+    ) -> list[str]:
+        from tagwright.tagging.text.spelling import spell
+
+        spans = np.ascontiguousarray(token, np.int64), np.ascontiguousarray(length, np.int64)
+        return spell(
+            self.points, self.tokens, self.words, self.letter_cases if cases is None else cases, *spans, singular
+        )
+
+
+def canonicals(phrases: Sequence[str], language: str | None = None) -> list[str]:
+    """Each phrase as a tag. One that holds no word comes back empty."""
+    batch = Batch([Text("", phrase, language) for phrase in phrases])
+    lengths = np.diff(batch.tokens.first)
+    filled = lengths > 0
+    names = iter(
+        batch._names(batch.tokens.first[:-1][filled], lengths[filled], cases=np.zeros_like(batch.letter_cases))
+    )
+    return [next(names) if has_words else "" for has_words in filled.tolist()]
+
+
+def canonical(phrase: str, language: str | None = None) -> str:
+    return canonicals([phrase], language)[0]

@@ -1,0 +1,197 @@
+"""The English lexicon, and the table of word pairs."""
+
+import gzip
+import importlib.util
+import json
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.characters import DATA
+from tagwright.tagging.text.hashing import SEED, hash_words, with_word
+from tagwright.tagging.text.word_classes import KINDS
+from training.characters import frequencies
+from training.corpora import synsets
+from training.entries import Entry, apply_word_lists, by_ending, change, changed, endings, word_list
+from training.tagger import teacher_classes
+
+SIZE = 90_000
+OPEN_CLASSES = f.NUMERAL
+# The commonest words are each a kind of their own.
+OWN_KINDS = 330
+
+
+class Sources:
+    def __init__(self, wordnet: Path, work: Path) -> None:
+        self.zipfs = {word: zipf for word, zipf in frequencies("en", 400_000).items() if not word.endswith("'s")}
+        self.cased: dict[str, float] = json.loads((work / "cased.json").read_text())
+        self.nouns = {word for words, _ in synsets(wordnet, "noun") for word in words}
+        self.lower_nouns = {word.lower() for word in self.nouns}
+        self.invariant = set(word_list("en", "invariant"))
+        self.lemmas: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        # Only its table is read: importing lemminflect would load a neural model.
+        folder = Path(importlib.util.find_spec("lemminflect").origin).parent
+        with gzip.open(folder / "resources" / "lemma_lu.csv.gz", "rt") as rows:
+            for word, part, lemmas in (row.strip().split(",") for row in rows):
+                if word.islower():
+                    self.lemmas[word][part] = lemmas.split("/")
+        self.counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(f.WORD_CLASSES))
+        batch, classes = teacher_classes(work)
+        for start, end, own in zip(
+            batch.tokens.start.tolist(), batch.tokens.end.tolist(), classes.tolist(), strict=True
+        ):
+            if own >= 0:
+                self.counts[batch.joined[start:end].lower()][own] += 1
+
+    def capitalised(self, word: str) -> float:
+        """The share of its uses that have a capital."""
+        small, *big = (math.exp(self.cased.get(form, -99)) for form in (word, word.capitalize(), word.upper()))
+        return sum(big) / (small + sum(big)) if small + sum(big) > 1e-30 else 0.5
+
+    def shares(self, word: str) -> np.ndarray:
+        """How often it is of each open class: the teacher's counts, smoothed with the dictionaries."""
+        prior, parts = np.zeros(OPEN_CLASSES), self.lemmas.get(word, {})
+        prior[f.NOUN] = 1.5 * ("noun" in parts or word in self.nouns)
+        prior[f.ADJECTIVE], prior[f.ADVERB] = 1.5 * ("adj" in parts), "adv" in parts
+        if "verb" in parts:
+            prior[f.VERB] = 1
+            prior[f.GERUND], prior[f.PARTICIPLE] = word.endswith("ing"), 0.4 * word.endswith("ed")
+        capitalised = self.capitalised(word)
+        if not prior.any() and capitalised < 0.4:
+            guesses = (
+                ("ly", f.ADVERB),
+                ("ing", f.GERUND),
+                ("ed", f.PARTICIPLE),
+                ("(al|ic|ous|ive|ble|less)", f.ADJECTIVE),
+            )
+            prior[next((own for ending, own in guesses if re.search(f"...{ending}$", word)), f.NOUN)] = 1
+        prior[f.NAME] = 3 * (capitalised > 0.6) if prior.any() else 1
+        total = 2 * prior / prior.sum() + (self.counts[word][:OPEN_CLASSES] if word in self.counts else 0)
+        return total / total.sum()
+
+    def as_noun(self, word: str) -> float:
+        """The Zipf value of its uses as a noun."""
+        return self.zipfs.get(word, 0) + math.log10(self.shares(word)[: f.NAME + 1].sum() + 0.01)
+
+    def singular(self, word: str) -> str:
+        listed = [lemma for lemma in self.lemmas.get(word, {}).get("noun", []) if lemma != word]
+        if word in self.invariant or word.endswith("ss") or not (listed or word.endswith("s")) or len(word) < 3:
+            return word
+        regular = [word[:-1], re.sub("(?<=[sxzho])es$", "", word), re.sub("ies$", "y", word)] if word[-1] == "s" else []
+        singular = max(listed or [form for form in regular if form != word], key=self.as_noun)
+        lead = self.zipfs.get(word, 0) - self.as_noun(singular)
+        is_name = self.capitalised(word) > 0.5
+        if self.cased.get(word[:-1].upper() + "s", -99) > self.cased.get(word.upper(), -30) and word not in self.nouns:
+            return word[:-1]
+        if word in self.lower_nouns:
+            is_own_word = word.endswith(("ics", "us", "is")) or lead > (0.6 if word[-1] == "s" else 0.3)
+            return word if is_own_word or not listed or (is_name and self.capitalised(word) > 0.7) else singular
+        if listed or (singular in self.nouns and not word.endswith(("is", "us")) and len(word) > 3 and lead < 1):
+            return word if word.endswith("ics") and lead > 0.6 else singular
+        if word.endswith(("is", "us", "ics")) or len(word) < 4 or singular not in self.zipfs:
+            return word
+        if is_name:
+            is_people = singular.capitalize() in self.nouns and re.search(
+                "(an|ist|ite|[ce]r|at|im|ic|[^e]i|ew)$", singular
+            )
+            return (
+                singular
+                if is_people or (word not in self.cased and word.capitalize() not in self.cased and lead < 0.3)
+                else word
+            )
+        return singular if lead < 0.7 else word
+
+    def entry(self, word: str) -> tuple[Entry, tuple]:
+        """With the signature that decides its kind."""
+        shares, singular = self.shares(word), self.singular(word)
+        best, second = np.argsort(-shares, kind="stable")[:2].tolist()
+        entry = Entry(
+            self.zipfs.get(word, 0), best, marked=10 * round(10 * self.capitalised(word)), change=change(word, singular)
+        )
+        if singular != word and self.capitalised(word) > max(0.15, self.capitalised(singular) + 0.1):
+            entry.traits = f.OFTEN_NAME if self.capitalised(singular) < 0.5 or singular not in self.lower_nouns else 0
+        sureness = int(np.searchsorted([0.6, 0.75, 0.88, 0.97], shares[best]))
+        form = next((ending for ending in ("ss", "s", "ing", "ed") if word.endswith(ending)), "")
+        return entry, (best, second if sureness < 4 else best, sureness, form.replace("ss", ""))
+
+
+def build(wordnet: Path, work: Path) -> dict[str, Entry]:
+    sources = Sources(wordnet, work)
+    common = list(sources.zipfs)[:SIZE]
+    dictionary = [word for word in sources.lemmas if word.isalpha()]
+    described = {word: sources.entry(word) for word in dict.fromkeys(common + dictionary)}
+    signatures = Counter(signature for _, signature in described.values())
+    first_shared = f.WORD_CLASSES + OWN_KINDS
+    kinds = {
+        found: first_shared + rank for rank, (found, _) in enumerate(signatures.most_common(KINDS - 1 - first_shared))
+    }
+    entries = {
+        word: replace(entry, kind=kinds.get(found, entry.word_class)) for word, (entry, found) in described.items()
+    }
+    by_endings = endings(
+        (word, entry) for word, entry in entries.items() if entry.zipf < 3 and entry.word_class != f.NAME
+    )
+    for entry in by_endings.values():
+        # An unlisted word may be of any class, whatever its ending, and with a capital it is a name.
+        entry.kind, entry.traits, entry.marked = entry.word_class, f.OFTEN_NAME, 50
+    for word in list(sources.zipfs)[SIZE:]:
+        # A rare word is listed only where its ending would give it a wrong singular.
+        guess = by_ending(by_endings, word)
+        if word not in entries and guess.change[0] and sources.zipfs[word] > 1.3 and sources.singular(word) == word:
+            entries[word] = replace(guess, zipf=sources.zipfs[word], change=(0, ""))
+    for word in sources.invariant:
+        entries.setdefault(word, Entry())
+    for word in ("u.s", "u.k", "u.n", "u.s.a"):
+        entries[word] = Entry(4.5, f.NAME, kind=f.NAME, marked=100, change=(0, "."))
+    apply_word_lists("en", entries)
+    for entry in entries.values():
+        entry.kind = entry.word_class if entry.traits & f.STOP else entry.kind
+    for rank, word in enumerate(common[:OWN_KINDS]):
+        entries[word].kind = f.WORD_CLASSES + rank
+    save_pairs(sources, entries)
+    return entries | by_endings
+
+
+def save_pairs(sources: Sources, entries: dict[str, Entry]) -> None:
+    def singular(word: str) -> str:
+        return changed(word, entries[word]) if word in entries else word
+
+    bits: dict[tuple[str, str], int] = defaultdict(int)
+    for noun in sources.nouns:
+        words = re.split("[ -]", noun.lower())
+        if len(words) < 2 or not all(word.removesuffix("'s").isalpha() for word in words):
+            continue
+        pair = singular(words[-2].removesuffix("'s")), singular(words[-1])
+        if len(words) == 2 and words[0].endswith("'s"):
+            bits[pair] |= f.EPONYM | f.COMPOUND if noun[0].isupper() else 0
+            continue
+        bits[pair] |= f.COMPOUND if len(words) == 2 else 0
+        if (
+            pair[1] != words[-1]
+            and noun[0].isupper()
+            and noun[: -len(words[-1])].lower() + pair[1] not in sources.lower_nouns
+        ):
+            bits[pair] |= f.FIXED_PLURAL
+    for name, bit in (("hyphenated", f.HYPHENATED), ("closed", f.CLOSED), ("fixed_plural", f.FIXED_PLURAL)):
+        for left, right in (phrase.split("-")[-2:] for phrase in word_list("en", name)):
+            bits[singular(left), singular(right)] |= bit
+    for word, entry in entries.items():
+        for prefix in word_list("en", "prefix"):
+            rest = word.removeprefix(prefix)
+            if (
+                rest != word
+                and entry.zipf >= 3
+                and len(rest) > 4
+                and sources.zipfs.get(rest, 0) > 3
+                and len(prefix) > 2
+            ):
+                bits[prefix, singular(rest)] |= f.CLOSED
+    listed = sorted(pair for pair, value in bits.items() if value)
+    hashes = hash_words([word for pair in listed for word in pair]).reshape(-1, 2)
+    keys = np.array([with_word(np.uint64(with_word(SEED, left)), right) for left, right in hashes], np.uint64)
+    np.savez_compressed(DATA / "pairs.npz", keys=keys, bits=np.array([bits[pair] for pair in listed], np.uint8))

@@ -1,0 +1,56 @@
+"""HTML and Markdown read as the text that a reader sees, in one Unicode form."""
+
+import html
+import re
+import unicodedata
+
+_BLOCKS = (
+    "address|article|aside|blockquote|body|br|button|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|"
+    "footer|form|h[1-6]|head|header|hr|html|label|legend|li|main|nav|ol|option|p|section|select|summary|table|tbody|"
+    "td|textarea|tfoot|th|thead|title|tr|ul"
+)
+_INLINE = (
+    "a|abbr|b|big|cite|code|del|em|font|i|img|input|ins|kbd|link|mark|meta|q|s|script|small|source|span|strike|strong|"
+    "style|sub|sup|svg|time|tt|u|var|video|wbr"
+)
+# Angle brackets also hold mail addresses, tickers and generics, so only a known element or an end tag shows HTML.
+_IS_HTML = re.compile(
+    rf"<(?:(?:{_BLOCKS}|{_INLINE}|pre)(?:\s*/?>|\s+[\w:-]+\s*=)|/[a-z][\w:-]*>|!--|!doctype|\?xml)", re.IGNORECASE
+)
+# An element left open hides the rest of the text, as in a browser. That also keeps the search linear.
+_HIDDEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|noscript|template|svg|nav|footer)(?=[\s>])(?![^<>]*/>).*?(?:</\1\s*>|\Z)",
+    re.IGNORECASE | re.DOTALL,
+)
+_ATTRIBUTES = r"""(?:[^<>"']++|"[^"<]*+"|'[^'<]*+'|["'])*+>"""
+_PREFORMATTED = re.compile(rf"</?pre\b{_ATTRIBUTES}", re.IGNORECASE)
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?=[\s/>]){_ATTRIBUTES}", re.IGNORECASE)
+_TAG = re.compile(rf"<!\[CDATA\[|\]\]>|<[/!?]?[a-zA-Z][\w:-]*+(?=[\s/>]){_ATTRIBUTES}")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
+_EMPHASIS = re.compile(r"(\*\*?+)(?<![\w*]\*)(?=\w)([^*\n]{1,200}+)(?<=\S)\1(?![\w*])")
+# NFKC would glue "TM" to a name, and would leave invisible characters inside words.
+_INVISIBLE = re.compile("[\u00ad\u200d\u2060\ufeff™℠]")
+# Normalising a run of accents takes time that grows with its square.
+_ACCENT_PILE = re.compile(r"([^\w\s\x00-\u02ff]{32})[^\w\s\x00-\u02ff]+")
+
+
+def without_markup(text: str) -> str:
+    """Preformatted HTML comes out between Markdown's code fences, so that later steps know both as code."""
+    if "<" in text and _IS_HTML.search(text):
+        text = _PREFORMATTED.sub("\n```\n", _HIDDEN.sub("\n", text))
+        text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "]" in text:
+        text = _LINK_TARGET.sub("]", text)
+    if "*" in text:
+        text = _EMPHASIS.sub(r"\2", text)
+    return text
+
+
+def plain(text: str) -> str:
+    text = without_markup(text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", _ACCENT_PILE.sub(r"\1", _INVISIBLE.sub("", text)))

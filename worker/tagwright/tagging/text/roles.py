@@ -1,0 +1,115 @@
+"""The part that each token can play in a keyword, by its language's grammar."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.languages import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
+from tagwright.tagging.text.lexicon import pair_bits, pairs
+from tagwright.tagging.text.tokens import Tokens
+from tagwright.tagging.text.word_classes import ABBREVIATION
+from tagwright.tagging.text.words import Words
+
+# It can be in a phrase, open one, close one, and be one alone; it links two; it can follow the token before it.
+INSIDE, OPENS, CLOSES, ALONE, LINKS, FOLLOWS = 1, 2, 4, 8, 16, 32
+# Below this, in tenths of a Zipf value, a word is too rare for its class to be trusted.
+_RARE = 20
+
+
+def find_roles(
+    tokens: Tokens, words: Words, cases: NDArray[np.uint8], classes: NDArray[np.uint8], aside: NDArray[np.bool_]
+) -> NDArray[np.uint8]:  # [tokens]
+    roles = np.empty(len(classes), np.uint8)
+    known = words.of_token, words.language, words.key, words.entry
+    _find_roles(tokens.start, tokens.end, tokens.flags, *known, cases, classes, aside, *pairs(), roles)
+    _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
+    return roles
+
+
+@kernel
+def _find_roles(
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    word: NDArray[np.int32],
+    languages: NDArray[np.int8],
+    key: NDArray[np.uint64],
+    entry: NDArray[np.uint16],
+    cases: NDArray[np.uint8],
+    classes: NDArray[np.uint8],
+    aside: NDArray[np.bool_],
+    pair_keys: NDArray[np.uint64],
+    pair_slots: NDArray[np.int32],
+    bits: NDArray[np.uint8],
+    roles: NDArray[np.uint8],
+) -> None:
+    for token in range(len(flags)):
+        row, own = word[token], classes[token]
+        traits, language, letters = entry[row, f.TRAITS], languages[row], end[token] - start[token]
+        romance = FRENCH <= language <= ITALIAN
+        role = 0
+        if aside[token] or flags[token] & f.ADDRESS:
+            pass
+        elif traits & f.STOP and not (own == f.NAME and cases[token] == ABBREVIATION and traits & f.OFTEN_NAME):
+            after_link = romance and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
+            role = LINKS if traits & f.LINK or after_link else 0
+        elif own <= f.PARTICIPLE or (language == CHINESE and own == f.VERB):
+            role = INSIDE | OPENS
+            if own in (f.NOUN, f.NAME, f.GERUND) or language == CHINESE:
+                role |= CLOSES | ALONE
+            elif romance:
+                role = INSIDE | CLOSES | (OPENS if own == f.ADJECTIVE else 0)
+            elif own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE:
+                role |= CLOSES | ALONE
+            if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
+                role &= ~(OPENS | ALONE)
+            if traits & (f.VAGUE | f.PREFIX) or letters == 1:
+                role &= ~ALONE
+
+        follows = not flags[token] & f.BREAK
+        if follows and flags[token - 1] & f.POSSESSIVE:
+            follows = pair_bits(pair_keys, pair_slots, bits, key[word[token - 1]], key[row]) & f.EPONYM != 0
+        elif follows and (flags[token] | flags[token - 1]) & f.HAN:
+            follows = start[token] == end[token - 1]
+        elif follows and language != ENGLISH and classes[token - 1] <= f.NAME and role & INSIDE:
+            if language in (GERMAN, DUTCH):
+                # These write compounds as one word, so a noun ends its phrase.
+                follows = own == f.NAME and classes[token - 1] == f.NAME
+            elif romance or language == RUSSIAN:
+                # "le président Obama" is a title and a name.
+                follows = (own == f.NAME) == (classes[token - 1] == f.NAME) or own > f.NAME
+        roles[token] = role | FOLLOWS if follows else role
+
+
+@kernel
+def _join_hyphenated(
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    word: NDArray[np.int32],
+    entry: NDArray[np.uint16],
+    aside: NDArray[np.bool_],
+    roles: NDArray[np.uint8],
+) -> None:
+    """Words with hyphens between them enter a phrase together or not at all: "peer-to-peer", "covid-19"."""
+    last = -1
+    for second in range(len(flags)):
+        if second <= last or not flags[second] & f.HYPHEN:
+            continue
+        first = last = second - 1
+        while last + 1 < len(flags) and flags[last + 1] & f.HYPHEN:
+            last += 1
+        content, usable = False, not aside[first] and not flags[first] & f.NUMBER
+        for token in range(first, last + 1):
+            traits = entry[word[token], f.TRAITS]
+            content |= not traits & f.STOP or (flags[token] & f.CAPITAL != 0 and flags[last] & f.NUMBER != 0)
+            usable &= not flags[token] & f.ADDRESS and not traits & f.USER_STOP
+            usable &= not (flags[token] & f.NUMBER and (end[token] - start[token] > 4 or token < last))
+        closes = roles[last] & CLOSES or flags[last] & f.NUMBER or entry[word[last], f.TRAITS] & f.STOP
+        follows = roles[first] & FOLLOWS
+        for token in range(first, last + 1):
+            roles[token] = INSIDE | FOLLOWS if content and usable else 0
+        if content and usable:
+            roles[first] = INSIDE | OPENS | follows
+            roles[last] |= CLOSES if closes else 0
