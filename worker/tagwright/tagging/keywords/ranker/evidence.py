@@ -1,0 +1,149 @@
+"""What a text shows of each candidate, added up over its occurrences."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.hashing import find, kernel, table
+from tagwright.tagging.text.roles import FOLLOWS, INSIDE
+from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL
+
+# Columns of `Evidence.sums`. The first ones count occurrences.
+(
+    IN_TITLE, EARLY, OPEN_LEFT, OPEN_RIGHT, AS_NAME, AS_ABBREVIATION, IN_SMALL, IN_HEADING, QUOTED, LISTED, AS_PLURAL,
+    AFTER_BREAK, AFTER_DETERMINER, AFTER_PREPOSITION, AFTER_VERB, BEFORE_BREAK, BEFORE_VERB, BEFORE_PREPOSITION,
+    FIRST, LAST, LONGER, WHOLE_IN_TITLE,
+) = range(22)  # fmt: skip
+COLUMNS = 22
+# About an abstract or a lead, in tokens. Beyond `_READ_ALL`, a phrase that occurs once is not considered.
+_OPENING, _READ_ALL = 200, 700
+
+
+class Evidence(NamedTuple):
+    candidate: NDArray[np.int32]  # [rows] the candidates worth ranking
+    first: NDArray[np.int32]  # [texts + 1] text i owns the rows first[i]:first[i + 1]
+    text: NDArray[np.int32]  # [rows]
+    sums: NDArray[np.int32]  # [rows, COLUMNS]
+    concept: NDArray[np.int32]  # [words] one row of the words for all that have the same singular
+    uses: NDArray[np.int32]  # [tokens] how often its text has its concept, negated if the title has it
+    name_share: NDArray[np.float32]  # [texts] of its tokens
+
+
+def gather(batch: Batch) -> Evidence:
+    tokens, words, found = batch.tokens, batch.words, batch.candidates
+    concept, uses = np.empty(len(words.key), np.int32), np.empty(len(tokens.flags), np.int32)
+    name_share = np.empty(len(batch), np.float32)
+    _count_words(
+        tokens.first, tokens.flags, words.of_token, batch.word_classes, *table(words.key), concept, uses, name_share
+    )
+
+    text = np.repeat(np.arange(len(batch), dtype=np.int32), np.diff(found.first))
+    kept = (found.count > 1) | (found.token - tokens.first[text] < _READ_ALL)
+    # A long text that repeats nothing, such as a list, still has its first candidates.
+    kept |= np.arange(len(text)) - found.first[text] < _OPENING
+    candidate = kept.nonzero()[0].astype(np.int32)
+    row_of = np.full(len(kept), -1, np.int32)
+    row_of[candidate] = np.arange(len(candidate))
+    text = text[candidate]
+    sums = np.zeros((len(candidate), COLUMNS), np.int32)
+    _add_up(
+        *(tokens.first, tokens.flags, batch.letter_cases, batch.word_classes, batch.roles),
+        *(words.of_token, words.entry, found.count, found.seen_candidate, found.seen_token, found.seen_length),
+        *(row_of, text, np.zeros(len(uses), np.int32), sums),
+    )
+    first = np.searchsorted(candidate, found.first).astype(np.int32)
+    return Evidence(candidate, first, text, sums, concept, uses, name_share)
+
+
+@kernel
+def _count_words(
+    first: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    word: NDArray[np.int32],
+    classes: NDArray[np.uint8],
+    keys: NDArray[np.uint64],
+    slots: NDArray[np.int32],
+    concept: NDArray[np.int32],
+    uses: NDArray[np.int32],
+    name_share: NDArray[np.float32],
+) -> None:
+    tally = np.empty(len(keys), np.int32)
+    for row in range(len(keys)):
+        concept[row], tally[row] = find(keys, slots, keys[row]), 0
+    for text in range(len(first) - 1):
+        names = 0
+        for token in range(first[text], first[text + 1]):
+            own = concept[word[token]]
+            tally[own] += -1 if flags[token] & f.TITLE or tally[own] < 0 else 1
+            names += classes[token] == f.NAME
+        for token in range(first[text], first[text + 1]):
+            uses[token] = tally[concept[word[token]]]
+        for token in range(first[text], first[text + 1]):
+            tally[concept[word[token]]] = 0
+        name_share[text] = names / (first[text + 1] - first[text] + 20)
+
+
+@kernel
+def _add_up(
+    first_token: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    cases: NDArray[np.uint8],
+    classes: NDArray[np.uint8],
+    roles: NDArray[np.uint8],
+    word: NDArray[np.int32],
+    entry: NDArray[np.uint16],
+    count: NDArray[np.int32],
+    seen_candidate: NDArray[np.int32],
+    seen_token: NDArray[np.int32],
+    seen_length: NDArray[np.int32],
+    row_of: NDArray[np.int32],
+    text: NDArray[np.int32],
+    commonest_ending_at: NDArray[np.int32],
+    sums: NDArray[np.int32],
+) -> None:
+    for seen in range(len(seen_token)):
+        row = row_of[seen_candidate[seen]]
+        if row < 0:
+            continue
+        begin = seen_token[seen]
+        last = begin + seen_length[seen] - 1
+        place = begin - first_token[text[row]]
+        opens, closes = flags[begin] & f.BREAK != 0, last + 1 == len(flags) or flags[last + 1] & f.BREAK != 0
+        before = f.WORD_CLASSES if opens else classes[begin - 1]
+        after = f.WORD_CLASSES if closes else classes[last + 1]
+        open_left = opens or not (roles[begin] & FOLLOWS and roles[begin - 1] & INSIDE)
+        open_right = closes or not (roles[last + 1] & FOLLOWS and roles[last + 1] & INSIDE)
+        titled = flags[begin] & f.TITLE != 0
+
+        if sums[row, LAST] == 0:
+            sums[row, FIRST] = place
+        sums[row, LAST] = place + 1
+        sums[row, IN_TITLE] += titled
+        sums[row, WHOLE_IN_TITLE] += titled and open_left and open_right
+        sums[row, EARLY] += place < _OPENING
+        sums[row, OPEN_LEFT] += open_left
+        sums[row, OPEN_RIGHT] += open_right
+        sums[row, AS_NAME] += cases[last] == CAPITALISED and cases[begin] != SMALL
+        sums[row, AS_ABBREVIATION] += cases[begin] == ABBREVIATION or cases[last] == ABBREVIATION
+        sums[row, IN_SMALL] += cases[last] == SMALL
+        sums[row, IN_HEADING] += cases[begin] == HEADLINE and not titled
+        sums[row, QUOTED] += flags[begin] & f.QUOTE != 0
+        sums[row, LISTED] += flags[begin] & f.COMMA != 0 or (last + 1 < len(flags) and flags[last + 1] & f.COMMA != 0)
+        sums[row, AS_PLURAL] += entry[word[last], f.CUT] != 0
+        sums[row, AFTER_BREAK] += opens
+        sums[row, AFTER_DETERMINER] += before == f.DETERMINER
+        sums[row, AFTER_PREPOSITION] += before == f.PREPOSITION
+        sums[row, AFTER_VERB] += before == f.VERB or before == f.AUXILIARY
+        sums[row, BEFORE_BREAK] += closes
+        sums[row, BEFORE_VERB] += after == f.VERB or after == f.AUXILIARY
+        sums[row, BEFORE_PREPOSITION] += after == f.PREPOSITION
+
+        # Occurrences come in order of their start and then their length, which shows the phrases that hold this one.
+        longer = max(sums[row, LONGER], commonest_ending_at[last])
+        if seen + 1 < len(seen_token) and seen_token[seen + 1] == begin:
+            longer = max(longer, count[seen_candidate[seen + 1]])
+        sums[row, LONGER] = longer
+        commonest_ending_at[last] = max(commonest_ending_at[last], count[seen_candidate[seen]])

@@ -1,0 +1,99 @@
+"""Choose each text's tags: the best candidates, less those that nearly repeat a better one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.keywords.ranker.evidence import Evidence
+from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.hashing import kernel
+
+_DROPPED = np.float32(-1e30)
+
+
+class Chosen(NamedTuple):
+    counts: NDArray[np.int64]  # [texts]
+    row: NDArray[np.int64]  # [tags] of the evidence, each text's best first
+    logit: NDArray[np.float32]  # [tags] after the cost of crowding
+    total: NDArray[np.float32]  # [tags] the log-sum-exp of all the logits of its text
+
+
+def choose(batch: Batch, evidence: Evidence, logits: NDArray[np.float32], top: int, crowding: float) -> Chosen:
+    """`crowding` is what a logit loses for each better tag that holds the candidate or is held by it."""
+    room = int(np.minimum(np.diff(evidence.first), top).sum())
+    counts, row = np.empty(len(batch), np.int64), np.empty(room, np.int64)
+    logit, total = np.empty(room, np.float32), np.empty(room, np.float32)
+    found, kept = batch.candidates, evidence.candidate
+    spans = found.token[kept], found.length[kept], found.count[kept], evidence.concept[batch.words.of_token]
+    checked = np.zeros(len(kept), np.int32)
+    tags = _choose(evidence.first, *spans, logits.copy(), checked, top, crowding, counts, row, logit, total)
+    return Chosen(counts, row[:tags], logit[:tags], total[:tags])
+
+
+@kernel
+def _cost(
+    token: NDArray[np.int32],
+    length: NDArray[np.int32],
+    count: NDArray[np.int32],
+    concept: NDArray[np.int32],
+    one: int,
+    other: int,
+    crowding: float,
+) -> float:
+    short, long = (one, other) if length[one] <= length[other] else (other, one)
+    shared = 0
+    for mine in range(token[short], token[short] + length[short]):
+        for theirs in range(token[long], token[long] + length[long]):
+            if concept[mine] == concept[theirs]:
+                shared += 1
+                break
+    if shared == 0:
+        return 0.0
+    overlap = token[short] < token[long] + length[long] and token[long] < token[short] + length[short]
+    if shared == length[short]:
+        # A part that the text has nowhere else, or the same words in another order, is no second concept.
+        return np.inf if (overlap and count[short] <= count[long]) or shared == length[long] else crowding
+    if overlap and count[short] == count[long]:
+        return np.inf
+    return crowding / 2 if shared > 1 else crowding / 8
+
+
+@kernel
+def _choose(
+    first: NDArray[np.int32],
+    token: NDArray[np.int32],
+    length: NDArray[np.int32],
+    count: NDArray[np.int32],
+    concept: NDArray[np.int32],
+    logits: NDArray[np.float32],
+    checked: NDArray[np.int32],
+    top: int,
+    crowding: float,
+    counts: NDArray[np.int64],
+    rows: NDArray[np.int64],
+    chosen_logits: NDArray[np.float32],
+    totals: NDArray[np.float32],
+) -> int:
+    tags = 0
+    for text in range(len(counts)):
+        own, total = tags, 0.0
+        for row in range(first[text], first[text + 1]):
+            total += np.exp(np.float64(logits[row]))
+        while tags - own < top:
+            best, highest = -1, _DROPPED
+            for row in range(first[text], first[text + 1]):
+                if logits[row] > highest:
+                    best, highest = row, logits[row]
+            if best < 0:
+                break
+            # Costs only lower a logit, so only the leader needs comparing with the tags chosen since it last led.
+            for tag in range(own + checked[best], tags):
+                logits[best] -= _cost(token, length, count, concept, best, rows[tag], crowding)
+            checked[best] = tags - own
+            if logits[best] == highest:
+                rows[tags], chosen_logits[tags], totals[tags] = best, highest, np.log(total)
+                logits[best] = _DROPPED
+                tags += 1
+        counts[text] = tags - own
+    return tags
