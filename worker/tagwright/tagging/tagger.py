@@ -43,6 +43,11 @@ class Tagger:
         taggers = self.pipeline.taggers
         self.stages = {name: Stage(settings) for name, settings in taggers.items()}
         self._fields = list(dict.fromkeys(tagger.fields or self.pipeline.fields for tagger in taggers.values()))
+        for stage in self.stages.values():
+            if stage.settings.kind == "categories":
+                # Stop words change nothing for a classifier, so it shares the batch of an extractor that has some.
+                alike = (other for other in self.stages.values() if other.settings.fields == stage.settings.fields)
+                stage.stop_words = next((other.stop_words for other in alike if other.stop_words), frozenset())
         self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
 
     def tag(self, documents: Iterable[Document]) -> list[dict[str, list[str]]]:

@@ -1,0 +1,215 @@
+"""Finding any number of phrases in a batch's tokens, in time that does not grow with their number.
+
+Every beginning of a phrase is in one hash table, so it works as a trie: from each word of a text we extend a hash for
+as long as the table has it. Words are compared by their singular. Chinese is compared a character at a time, since
+the same term is cut into words differently from one sentence to the next.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.characters import characters
+from tagwright.tagging.text.hashing import SEED, find, kernel, table, with_word
+
+# What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
+ANY_CASE, CAPITAL, UPPER = range(3)
+
+_EXACT, _PAUSE, _ADDRESS = np.uint64(1), np.uint64(2), np.uint64(3)
+# So many Chinese characters in a row are the term, wherever the segmenter cut. Shorter ones must fit its cuts.
+_SURE_CHARACTERS = 4
+_COMPILED_AT_ONCE = 50_000
+
+
+class Units(NamedTuple):
+    """Tokens, with Chinese ones taken apart into characters."""
+
+    first: NDArray[np.int32]  # [texts + 1]
+    key: NDArray[np.uint64]  # [units] of the singular
+    exact: NDArray[np.uint64]  # [units] of the lower-case form
+    flags: NDArray[np.uint16]  # [units] its token's
+    start: NDArray[np.int32]  # [units] into Batch.joined
+    end: NDArray[np.int32]  # [units]
+    inner: NDArray[np.bool_]  # [units + 1] whether it continues the token before
+
+
+class Matches(NamedTuple):
+    """In order of text and place. A match that lies inside another is left out."""
+
+    text: NDArray[np.int32]
+    phrase: NDArray[np.int32]
+    first: NDArray[np.int32]  # its first unit
+    last: NDArray[np.int32]
+
+
+class Phrases(NamedTuple):
+    """Phrases as one language reads them."""
+
+    keys: NDArray[np.uint64]  # [rows]
+    slots: NDArray[np.int32]
+    ends: NDArray[np.int32]  # [rows] the phrase that ends here, or -1
+    needs: NDArray[np.int8]  # [phrases]
+    rarity: NDArray[np.float32]  # [phrases] summed over its words, in powers of ten
+
+
+def units_of(batch: Batch) -> Units:
+    tokens, words = batch.tokens, batch.words
+    return Units(*_units(batch.points, characters().folded, *tokens, words.of_token, words.key))
+
+
+def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.bool_] | None = None) -> Phrases:
+    """Where two phrases read alike, the earlier wins. A `foreign` one that is a common word here is left out."""
+    # In a list that is all in capitals, as old thesauri are, they say nothing.
+    shouting = 2 * sum(map(str.isupper, phrases)) > len(phrases) >= 20
+    starts = range(0, len(phrases), _COMPILED_AT_ONCE)
+    parts = [_describe(phrases[start : start + _COMPILED_AT_ONCE], language) for start in starts]
+    prefixes, key, exact, needs, rarity, common = map(np.concatenate, zip(*parts, strict=True))
+    needs *= not shouting
+    usable = np.flatnonzero((key != SEED) & ~(common & (False if foreign is None else foreign)))
+    usable = usable[np.argsort(needs[usable], kind="stable")]
+    keys, firsts = np.unique(np.concatenate([key[usable], exact[usable], prefixes]), return_index=True)
+    ends = np.concatenate([usable, usable, np.full(len(prefixes), -1)]).astype(np.int32)[firsts]
+    return Phrases(*table(keys), ends, needs, rarity)
+
+
+def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic], ...]:
+    batch = Batch([Text("", phrase, language) for phrase in phrases])
+    units, tokens, words = units_of(batch), batch.tokens, batch.words
+    prefixes, key, exact = _hashes(units.first, units.key, units.exact, units.flags, units.inner)
+    sums = np.concatenate([[0], np.cumsum(np.clip(7 - words.zipf, 0.5, 5)[words.of_token], dtype=np.float64)])
+    rarity = (sums[tokens.first[1:]] - sums[tokens.first[:-1]]).astype(np.float32)
+
+    lone = np.flatnonzero(np.diff(tokens.first) == 1)
+    flags, word = tokens.flags[tokens.first[lone]], words.of_token[tokens.first[lone]]
+    common, needs = np.zeros(len(phrases), np.bool_), np.zeros(len(phrases), np.int8)
+    common[lone] = words.zipf[word] >= 3.5
+    everyday = (words.zipf[word] >= 4) & (words.word_class[word] != f.NAME) & (flags & (f.NUMBER | f.SYMBOL) == 0)
+    idle = everyday & ((words.word_class[word] >= f.VERB) | (words.zipf[word] >= 6))
+    needs[lone[idle & (flags & f.CAPITAL != 0)]] = CAPITAL
+    needs[lone[everyday & (flags & f.UPPER != 0)]] = UPPER
+    return prefixes, key, exact, needs, rarity, common
+
+
+def find_phrases(phrases: Phrases, units: Units, texts: NDArray[np.intp]) -> Matches:
+    arrays = units.first, units.key, units.exact, units.flags, units.inner
+    found = _match(phrases.keys, phrases.slots, phrases.ends, phrases.needs, texts, *arrays)
+    return Matches(found[0], found[1], found[2], found[3])
+
+
+@kernel
+def _units(
+    points: NDArray[np.uint32],
+    folded: NDArray[np.uint32],
+    first: NDArray[np.int32],
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    hashes: NDArray[np.uint64],
+    flags: NDArray[np.uint16],
+    of_token: NDArray[np.int32],
+    keys: NDArray[np.uint64],
+) -> tuple[NDArray[np.generic], ...]:
+    room = 0
+    for token in range(len(flags)):
+        room += end[token] - start[token] if flags[token] & f.HAN else 1
+    firsts, inner = np.zeros(len(first), np.int32), np.zeros(room + 1, np.bool_)
+    key, exact, own = np.empty(room, np.uint64), np.empty(room, np.uint64), np.empty(room, np.uint16)
+    starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
+    unit = 0
+    for text in range(len(first) - 1):
+        for token in range(first[text], first[text + 1]):
+            if flags[token] & f.HAN:
+                for at in range(start[token], end[token]):
+                    key[unit] = exact[unit] = folded[points[at]]
+                    own[unit], starts[unit], ends[unit], inner[unit] = flags[token], at, at + 1, at > start[token]
+                    unit += 1
+                continue
+            key[unit], exact[unit] = keys[of_token[token]], hashes[token]
+            if flags[token] & f.ADDRESS:  # "example" is not in "bob@example.com".
+                key[unit] = with_word(key[unit], _ADDRESS)
+            own[unit], starts[unit], ends[unit] = flags[token], start[token], end[token]
+            unit += 1
+        firsts[text + 1] = unit
+    return firsts, key, exact, own, starts, ends, inner
+
+
+@kernel
+def _extended(state: np.uint64, key: np.uint64, flags: np.uint16, starts_word: bool) -> np.uint64:
+    """Punctuation is part of the hash, so "machine, learning" is not "machine learning" but "Smith, J" can be a term."""
+    return with_word(with_word(state, _PAUSE) if starts_word and flags & f.BREAK else state, key)  # type: ignore[no-any-return]
+
+
+@kernel
+def _exact_hash(exact: NDArray[np.uint64], first: int, stop: int) -> np.uint64:
+    state = with_word(SEED, _EXACT)
+    for unit in range(first, stop):
+        state = with_word(state, exact[unit])
+    return np.uint64(state)
+
+
+@kernel
+def _hashes(
+    first: NDArray[np.int32],
+    key: NDArray[np.uint64],
+    exact: NDArray[np.uint64],
+    flags: NDArray[np.uint16],
+    inner: NDArray[np.bool_],
+) -> tuple[NDArray[np.uint64], ...]:
+    count = len(first) - 1
+    prefixes, whole, spelled = np.empty(len(key), np.uint64), np.empty(count, np.uint64), np.empty(count, np.uint64)
+    for phrase in range(count):
+        state = SEED
+        for unit in range(first[phrase], first[phrase + 1]):
+            state = _extended(state, key[unit], flags[unit], unit > first[phrase] and not inner[unit])
+            prefixes[unit] = state
+        whole[phrase], spelled[phrase] = state, _exact_hash(exact, first[phrase], first[phrase + 1])
+    return prefixes, whole, spelled
+
+
+@kernel
+def _shows(needs: int, flags: np.uint16, alone: bool) -> bool:
+    if needs == ANY_CASE or alone or flags & f.UPPER:
+        return True
+    return bool(needs == CAPITAL and flags & f.CAPITAL and (flags & f.TITLE or not flags & f.SENTENCE))
+
+
+@kernel
+def _match(
+    keys: NDArray[np.uint64],
+    slots: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    needs: NDArray[np.int8],
+    texts: NDArray[np.intp],
+    first: NDArray[np.int32],
+    key: NDArray[np.uint64],
+    exact: NDArray[np.uint64],
+    flags: NDArray[np.uint16],
+    inner: NDArray[np.bool_],
+) -> NDArray[np.int32]:
+    found, count = np.empty((4, len(key)), np.int32), 0
+    for text in texts:
+        covered, stop = -1, first[text + 1]
+        alone = stop - first[text] == 1
+        for begin in range(first[text], stop):
+            state, best, last = SEED, -1, -1
+            for unit in range(begin, stop):
+                state = _extended(state, key[unit], flags[unit], unit > begin and not inner[unit])
+                row = find(keys, slots, state)
+                if row < 0:
+                    break
+                length, cuts = unit + 1 - begin, int(inner[begin]) + int(inner[unit + 1])
+                if ends[row] < 0 or (cuts and length + (cuts == 1) < _SURE_CHARACTERS):
+                    continue
+                # Of "Windows" and "window", the one that is spelled as in the text.
+                same = find(keys, slots, _exact_hash(exact, begin, unit + 1))
+                for phrase in (ends[same if same >= 0 else row], ends[row]):
+                    if _shows(needs[phrase], flags[begin], alone):
+                        best, last = phrase, unit
+                        break
+            if last > covered:
+                found[0, count], found[1, count], found[2, count], found[3, count] = text, best, begin, last
+                count, covered = count + 1, last
+    return found[:, :count]
