@@ -1,0 +1,64 @@
+"""The taggers to compare, each as a pipeline of its own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tagwright.tagging.model_folder import read_manifest
+from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.registry import METHODS
+from tagwright.tagging.settings import TaggerSettings, needs_model
+
+
+class Entrant(NamedTuple):
+    name: str
+    tagger: str
+    pipeline: Pipeline
+
+    @property
+    def settings(self) -> TaggerSettings:
+        return self.pipeline.taggers[self.tagger]
+
+
+def entrants(
+    configs: Sequence[str],
+    methods: Sequence[str],
+    models: Sequence[Path],
+    fields: str | None = None,
+    top: int | None = None,
+    vocabulary: Path | None = None,
+    job: Pipeline | None = None,
+) -> list[Entrant]:
+    """Every tagger of every config, then each method and model laid over the first config, or over the job's."""
+    found: list[Entrant] = []
+
+    def enter(name: str, tagger: str, pipeline: Pipeline) -> None:
+        # Copying people's tags would be copying the answers.
+        alone = {tagger: pipeline.taggers[tagger].model_copy(update={"prefer": None})}
+        taken = sum(entrant.name.partition(" #")[0] == name for entrant in found)
+        found.append(
+            Entrant(f"{name} #{taken + 1}" if taken else name, tagger, pipeline.model_copy(update={"taggers": alone}))
+        )
+
+    whole: Sequence[str | None] = configs if configs or methods or models else [None]
+    for config in whole:
+        pipeline = Pipeline.from_options(config, fields, top=top, vocabulary=vocabulary, base=job)
+        for tagger, settings in pipeline.taggers.items():
+            name = Path(config).stem if config else settings.method
+            enter(name if len(pipeline.taggers) == 1 else f"{name}: {tagger}", tagger, pipeline)
+
+    base = Pipeline.from_options(configs[0] if configs else None, fields, base=job)
+    trained = {model: read_manifest(model).method for model in models}
+    # `--method linear --model DIR` is one entrant, but `--method auto --model DIR` sets a ranker against the shipped one.
+    choices: list[tuple[str, Path | None]] = [
+        (method, None) for method in methods if method not in trained.values() or not needs_model(method)
+    ]
+    for method, model in (*choices, *((method, model) for model, method in trained.items())):
+        options = dict(Pipeline.from_options(None, None, method, model).taggers)
+        kind = METHODS[method].kind
+        own = next((one for one in base.taggers.values() if one.kind == kind), None)
+        if own:
+            options[kind] = own.model_copy(update={"method": method, "options": options[kind].options})
+        pipeline = Pipeline.from_options(base.model_copy(update={"taggers": options}), top=top, vocabulary=vocabulary)
+        enter(f"{method} ({model.resolve().name})" if model else method, kind, pipeline)
+    return found
