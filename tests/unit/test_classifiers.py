@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from support.labelled import TOPICS, labelled_texts
 
+from support.labelled import TOPICS, labelled_texts
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
 from tagwright.tagging.text.batch import Batch, Text

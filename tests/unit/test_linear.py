@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from sklearn.svm import LinearSVC
-from support.labelled import FILLER, labelled_texts
 
+from support.labelled import FILLER, labelled_texts
 from tagwright import Tagger
 from tagwright.tagging.categories.sparse import evidence, learning, solver
 from tagwright.tagging.categories.sparse.features import KIND_WEIGHTS, SATURATION, TITLE_BONUS, Features
+from tagwright.tagging.categories.sparse.postings import Postings
 from tagwright.tagging.categories.sparse.terms import MARK, PART, PHRASE, WORD, count_terms, kinds
 from tagwright.tagging.model_folder import read_manifest
 from tagwright.tagging.text.batch import Batch, Text
@@ -84,9 +85,11 @@ def test_the_shortlist_equals_dense_products():
     features = Features.learn(texts)
     rows, chance = features.all_rows(texts), np.random.default_rng(0)
     learned = chance.normal(size=(len(features), 100)).astype(np.float16).astype(np.float32)
+    learned *= chance.random(learned.shape) < chance.random((len(features), 1))
+    stored = Postings.of(csr_array(learned)).filled_out(100)
     bias = np.append(chance.normal(size=49), -np.inf).astype(np.float32)
-    no_names = learning.postings(csr_array((1, 150), dtype=np.float32))
-    weights = evidence.Weights(learning.postings(csr_array(learned)), no_names, bias, np.zeros((50, 5), np.float32))
+    no_names = Postings.of(csr_array((1, 150), dtype=np.float32))
+    weights = evidence.Weights(stored, no_names, bias, np.zeros((50, 5), np.float32))
     labels, found = evidence.shortlist(rows, np.arange(20), weights, 8)
     products = rows.matrix(len(features)) @ learned
     margins = products[:, :50] + bias

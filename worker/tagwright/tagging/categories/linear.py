@@ -11,8 +11,9 @@ from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse import judge
-from tagwright.tagging.categories.sparse.evidence import Floats, Postings, Weights, shortlist
+from tagwright.tagging.categories.sparse.evidence import Weights, shortlist
 from tagwright.tagging.categories.sparse.features import Features
+from tagwright.tagging.categories.sparse.postings import Floats, Postings
 from tagwright.tagging.categories.sparse.terms import PHRASE, kinds
 from tagwright.tagging.text.batch import Batch
 
@@ -29,7 +30,7 @@ MOST_CELLS_TO_JUDGE = 200_000
 
 class LinearTraining(ClassifierTraining):
     held_out: float = Field(0.2, ge=0.01, le=0.5, description="The share of documents kept back in each test.")
-    cost: float = Field(1.5, gt=0, description="Higher fits the examples more closely; lower suits noisy labels.")
+    cost: float = Field(0.5, gt=0, description="Higher fits the examples more closely; lower suits noisy labels.")
 
 
 class Linear(Classifier[ClassifierOptions]):
@@ -39,7 +40,8 @@ class Linear(Classifier[ClassifierOptions]):
         super().__init__(options)
         arrays = load_arrays(options.model)
         self.features = Features.from_arrays(arrays)
-        self.weights = Weights(_unpack(arrays, "learned"), _unpack(arrays, "names"), arrays["bias"], arrays["traits"])
+        learned = Postings.from_arrays(arrays, "learned").filled_out(2 * len(self.labels))
+        self.weights = Weights(learned, Postings.from_arrays(arrays, "names"), arrays["bias"], arrays["traits"])
         self.judge = judge.Judge(*(arrays[f"judge_{part}"] for part in judge.Judge._fields))
         self.length = int(arrays["shortlist"][0])
 
@@ -102,22 +104,9 @@ def _arrays(features: Features, weights: Weights, judged: judge.Judge) -> Arrays
     used[: len(weights.names.first) - 1] = True
     return {
         **features.only(used).arrays(),
-        **_pack(learned._replace(first=learned.first[np.append(used, True)]), "learned"),
-        **_pack(weights.names, "names"),
+        **learned._replace(first=learned.first[np.append(used, True)]).arrays("learned"),
+        **weights.names.arrays("names"),
         "bias": weights.bias,
         "traits": weights.traits,
         **{f"judge_{part}": array for part, array in judged._asdict().items()},
     }
-
-
-def _pack(postings: Postings, name: str) -> Arrays:
-    return {
-        f"{name}_first": postings.first,
-        f"{name}_cell": postings.cell.astype(np.min_scalar_type(postings.cell.max(initial=0))),
-        f"{name}_weight": postings.weight.astype(np.float16),
-    }
-
-
-def _unpack(arrays: Arrays, name: str) -> Postings:
-    cell, weight = arrays[f"{name}_cell"].astype(np.uint32), arrays[f"{name}_weight"].astype(np.float32)
-    return Postings(arrays[f"{name}_first"], cell, weight)

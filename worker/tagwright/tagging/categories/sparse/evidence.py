@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.sparse.features import Rows
+from tagwright.tagging.categories.sparse.postings import Floats, Postings, multiply
 from tagwright.tagging.text.hashing import kernel
-
-Floats = NDArray[np.float32]
 
 # The columns of the evidence. A lead is over the best other label on the shortlist. The NAME_ shares say how much of
 # the label's name the text holds. From COMMONNESS on they come from the label's own row of `Weights.traits`.
@@ -22,14 +21,6 @@ WHOLE: Final = 0.99
 MARGIN_PROMISE: Final = np.float32(0.2)
 WORDS_PROMISE: Final = np.float32(0.15)
 PARTS_PROMISE: Final = np.float32(0.05)
-
-
-class Postings(NamedTuple):
-    """A sparse matrix by term. Terms past its end have no entries."""
-
-    first: NDArray[np.uint32]  # [terms + 1]
-    cell: NDArray[np.uint32]  # [entries]
-    weight: Floats  # [entries]
 
 
 class Weights(NamedTuple):
@@ -71,11 +62,10 @@ def _shortlist(
     # By cell of the names: the share in the text, the share in its title, and the share times the term's weight.
     held, titled, weighed = np.zeros((3, 3 * count), np.float32)
     for row, text in enumerate(texts):
-        learned[:] = 0
+        own = slice(first[text], first[text + 1])
+        multiply(column[own], value[own], learned_first, learned_cell, learned_weight, learned)
         for entry in range(first[text], first[text + 1]):
             term, amount = column[entry], value[entry]
-            for at in range(learned_first[term], learned_first[term + 1]):
-                learned[learned_cell[at]] += amount * learned_weight[at]
             if term < len(name_first) - 1:
                 title = np.float32(entry - first[text] < in_title[text])
                 for at in range(name_first[term], name_first[term + 1]):
