@@ -1,0 +1,180 @@
+"""The page in real Chromium."""
+
+import re
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from support.feeds import backfill, create, keywords, put
+from support.library import MARKUP, fill_library
+from support.serving import serving
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a script error, a breach of the security policy, or a request to another host."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
+        yield page
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def library(engine, module_index_name):
+    fill_library(engine, module_index_name)
+    with serving(engine, module_index_name) as api:
+        yield api.url
+
+
+def facet(page, name="Keywords"):
+    return page.get_by_role("region", name=name)
+
+
+def expect_total(page, text):
+    expect(page.locator(".total")).to_have_text(text)
+
+
+def test_facets_combine_and_exclude_and_back_works(page, library):
+    page.goto(library)
+    facet(page).get_by_role("link", name="winter 2").click()
+    expect_total(page, "2 documents")
+    expect(page.get_by_role("region", name="Related tags")).to_contain_text("kale")
+    facet(page, "Categories").get_by_text("Garden").hover()
+    page.get_by_role("link", name="Exclude Garden").click()
+    expect(page.locator(".hit h3")).to_have_text(["Heat pumps in winter"])
+    page.reload()
+    expect_total(page, "1 document")
+    page.go_back()
+    expect_total(page, "2 documents")
+    page.go_back()
+    page.locator(".cloud").get_by_text("ledger").click()
+    page.get_by_role("link", name="3", exact=True).click()
+    expect(page.locator(".hit")).to_have_count(5)
+    expect(page).to_have_url(re.compile(r"\?tag=keywords%3Aledger&page=3$"))
+    expect(page.get_by_role("button", name=re.compile("Correct"))).to_have_count(0)
+
+
+def test_by_keyboard_alone(page, library):
+    page.goto(library)
+    expect_total(page, "31 documents")
+    page.keyboard.type("/HEA")
+    expect(page.get_by_role("option")).to_have_count(1)
+    for key in ("ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect_total(page, "2 documents")
+
+    facet(page).get_by_role("searchbox").focus()
+    page.keyboard.type("so")
+    expect(facet(page).get_by_role("listitem")).to_have_count(1)
+    for key in ("Tab", "Enter"):
+        page.keyboard.press(key)
+    expect_total(page, "1 document")
+    expect(facet(page).get_by_role("link", name="solar panel 1")).to_be_focused()
+
+
+def test_chinese_on_a_phone(page, library):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(library)
+    expect(facet(page)).to_be_hidden()
+    page.get_by_role("button", name="Filters").click()
+    expect(facet(page)).to_be_visible()
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
+    page.get_by_role("combobox").fill("机器学习")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hit mark")).to_have_text(["机器学习"])
+    page.get_by_role("link", name="神经网络入门").click()
+    expect(page.locator("article mark")).to_have_text(["神经网络", "神经网络", "机器学习"])
+    expect(page.locator("article .text")).to_have_attribute("lang", "zh")
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
+    page.get_by_role("link", name="Back to results").click()
+    expect(page.get_by_role("combobox")).to_have_value("机器学习")
+
+
+def test_markup_in_documents_tags_and_queries_stays_text(page, library):
+    page.goto(f"{library}/?tag=keywords:{MARKUP}")
+    expect(page.locator(".chosen .chip")).to_have_text(MARKUP)
+    page.get_by_role("link", name="<script>alert(1)</script>").click()
+    expect(facet(page)).to_contain_text(MARKUP)
+    expect(page.locator("main img, main script")).to_have_count(0)
+    page.goto(f"{library}/?q={MARKUP}")
+    expect(page.get_by_text("No documents match")).to_be_visible()
+    expect(page.get_by_role("combobox")).to_have_value(MARKUP)
+
+
+def test_errors_say_what_happened_and_offer_a_way_on(page, library):
+    page.goto(f"{library}/?tag=colours:red")
+    expect(page.get_by_role("alert")).to_contain_text("There is no tagger 'colours'")
+    page.context.set_offline(True)
+    page.get_by_role("link", name="Stop requiring red").click()
+    expect(page.get_by_role("alert")).to_contain_text("does not answer")
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Try again").click()
+    expect_total(page, "31 documents")
+    page.goto(f"{library}/?view=document&index=a&id=b")
+    expect(page.get_by_text("There is no such document")).to_be_visible()
+
+
+def test_curation_and_status(page, engine, index_name):
+    create(engine, index_name)
+    put(engine, index_name, 12)
+    put(engine, index_name, {"deep": b'{"text":' + b"[" * 150 + b"]" * 150 + b"}"})
+    backfill(engine, index_name)
+    first, second, *_ = keywords(engine, index_name)["0"]
+    with serving(engine, index_name, curate=True) as api:
+        page.goto(f"{api.url}/?view=document&index={index_name}&id=0")
+        toast, tags = page.get_by_role("status"), facet(page).locator("a.name")
+        page.get_by_role("combobox", name="Add a tag").fill("手工")
+        page.keyboard.press("Enter")
+        expect(toast).to_contain_text("Added “手工”.")
+        expect(tags.first).to_have_text("手工")
+
+        page.get_by_role("button", name=f"Correct {first}", exact=True).click()
+        page.get_by_role("combobox", name="Merge into").fill("Merged")
+        page.keyboard.press("Enter")
+        expect(tags.nth(1)).to_have_text("Merged")
+        toast.get_by_role("button", name="Undo").click()
+        expect(tags.nth(1)).to_have_text(first)
+
+        for tag, action in ((first, "Remove"), (second, "Block")):
+            page.get_by_role("button", name=f"Correct {tag}", exact=True).click()
+            page.get_by_role("button", name=action).click()
+            expect(tags.get_by_text(tag, exact=True)).to_have_count(0)
+        assert second not in api.facet()
+
+        page.get_by_role("link", name="Corrections").click()
+        page.get_by_role("button", name=f"Undo: Blocked “{second}”").click()
+        expect(page.locator(".rows h3")).to_have_text([f"Removed “{first}”", "Added “手工”"])
+        assert second in api.facet()
+
+        page.get_by_role("link", name="Status").click()
+        expect(page.locator(".progress")).to_contain_text("13 documents")
+        expect(page.locator(".rows li")).to_contain_text([re.compile("deep.*nests")])
+
+
+def test_the_playground_behind_a_token(page):
+    with serving(token="sesame") as api:
+        page.goto(api.url)
+        for token, outcome in (("wrong", "That token was refused."), ("sesame", "Nothing to compare yet")):
+            page.get_by_label("Token").fill(token)
+            page.keyboard.press("Enter")
+            expect(page.get_by_text(outcome)).to_be_visible()
+        expect(page.locator("#views a")).to_have_text(["Playground"])
+        for box in page.get_by_role("checkbox").all():
+            box.set_checked(box.get_attribute("value") in ("auto", "rake"))
+        page.get_by_role("button", name="English").click()
+        for method in ("auto", "rake"):
+            expect(page.get_by_role("region", name=method)).to_contain_text("heat pump")

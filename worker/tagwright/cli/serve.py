@@ -1,0 +1,76 @@
+"""`tagwright serve`: the HTTP API and the search page."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from tagwright.cli.feed_options import SETTLE, Settle
+from tagwright.cli.listening import Address, Host, Port, url_of
+from tagwright.cli.logs import start_logging
+from tagwright.cli.options import DEFAULT_URL, Config, Fields, Json, MethodName, Model, Top, Url, Vocabulary
+from tagwright.errors import TagwrightError
+
+
+def serve(
+    index: Annotated[
+        str | None,
+        typer.Argument(metavar="[INDEX]", help="The index to search. Without one, only /tag and the playground."),
+    ] = None,
+    url: Url = DEFAULT_URL,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    token: Annotated[
+        str | None,
+        typer.Option("--token", envvar="TAGWRIGHT_TOKEN", help="Require this bearer token. Needed off loopback."),
+    ] = None,
+    curate: Annotated[
+        bool, typer.Option("--curate", envvar="TAGWRIGHT_CURATE", help="Let people block, merge, add and remove tags.")
+    ] = False,
+    settle: Settle = SETTLE,
+    config: Config = None,
+    fields: Fields = None,
+    method: MethodName = None,
+    model: Model = None,
+    top: Top = None,
+    vocabulary: Vocabulary = None,
+    as_json: Json = False,
+) -> None:
+    """Serve the faceted search page and the HTTP API. Prints the page's address."""
+    from tagwright.tagging.registry import require
+
+    address = Address(host, port)
+    if token is None and not address.loopback:
+        raise TagwrightError(f"Other machines can reach --host {host}, so it needs a token. Set TAGWRIGHT_TOKEN.")
+    if token is not None and not re.fullmatch(r"[!-~]+", token):
+        raise TagwrightError("The token is empty, or holds a space or a non-ASCII character, which a header cannot.")
+    if curate and not index:
+        raise TagwrightError("--curate needs an index: tagwright serve INDEX --curate.")
+    require("web", "`tagwright serve`")
+
+    from tagwright.engine.client import connect
+    from tagwright.engine.dialect import check_engine
+    from tagwright.indexing.jobs import job_pipeline
+    from tagwright.tagging.pipeline import Pipeline
+    from tagwright.tagging.settings import field_names
+    from tagwright.tagging.tagger import Tagger
+    from tagwright.web.app import build_app, run
+    from tagwright.web.served_index import ServedIndex
+
+    start_logging(as_json)
+    with address.listen() as listener:
+        served = base = tagger = None
+        if index:
+            check_engine(engine := connect(url))
+            shown = field_names(fields) if fields else Pipeline.load(config).fields if config else ()
+            served = ServedIndex(engine, index, shown)
+        choices = (config, fields, method, model, top, vocabulary)
+        if not served or any(choice is not None for choice in choices):
+            if served and (job := served.known.job) and not config:
+                base = job_pipeline(served.engine, job)
+            tagger = Tagger(Pipeline.from_options(*choices, base=base))
+            # Compiled code and tables are loaded by the first text, which should not be a caller's.
+            tagger.tag(["The first document loads the models."])
+        app = build_app(served, tagger, token=token, curate=curate, settle=settle)
+        print(url_of(listener), flush=True)
+        run(app, listener)

@@ -1,0 +1,76 @@
+"""Every failure is answered as `{"detail": "one line that names the cause"}`."""
+
+import codecs
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
+from pydantic import BaseModel
+
+from tagwright.engine.client import EngineError
+from tagwright.errors import TagwrightError
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class JsonRequest(Request):
+    """FastAPI's own parser lets NaN and half a surrogate pair through, and says nothing of why it refuses the rest."""
+
+    async def body(self) -> bytes:
+        body = await super().body()
+        if self.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+            raise HTTPException(415, "Send JSON, with the header `Content-Type: application/json`.")
+        if self.headers.get("content-encoding", "identity") != "identity":
+            raise HTTPException(415, "Send the body uncompressed.")
+        return body
+
+    async def json(self) -> Any:
+        try:
+            return msgspec.json.decode((await self.body()).removeprefix(codecs.BOM_UTF8))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise HTTPException(400, f"The body is not valid JSON in UTF-8: {error}.") from None
+        except RecursionError:
+            raise HTTPException(400, "The body nests too deeply. Flatten it.") from None
+
+
+class JsonRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
+
+        async def handle_json(request: Request) -> Response:
+            return await handle(JsonRequest(request.scope, request.receive))
+
+        return handle_json
+
+
+def router() -> APIRouter:
+    problems: dict[int | str, dict[str, Any]] = {
+        "4XX": {"model": Problem, "description": "The request is refused."},
+        "5XX": {"model": Problem, "description": "The engine failed or cannot be reached."},
+    }
+    return APIRouter(route_class=JsonRoute, responses=problems)
+
+
+def answer_problems(app: FastAPI) -> None:
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> Response:
+        causes = [f"{'.'.join(map(str, cause['loc'])):.100}: {cause['msg']}" for cause in error.errors()[:3]]
+        return JSONResponse({"detail": "; ".join(causes) + "."}, 422)
+
+    @app.exception_handler(TagwrightError)
+    async def refused(_: Request, error: TagwrightError) -> Response:
+        status = 422
+        if isinstance(error, EngineError):
+            # The engine's 401 and 403 are about our credentials, and must not read as being about the caller's.
+            status = {400: 422, 404: 404}.get(error.status, 503 if error.passing else 502)
+        return JSONResponse({"detail": str(error)}, status)
+
+    @app.exception_handler(Exception)
+    async def crashed(_: Request, error: Exception) -> Response:
+        return JSONResponse({"detail": f"The server failed with {type(error).__name__}. Its log has the rest."}, 500)
