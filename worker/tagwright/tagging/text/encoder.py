@@ -1,7 +1,7 @@
 """A Hugging Face encoder that is fast on a CPU and gives a text the same vectors in any batch."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from transformers.utils import logging
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.text import int8
+from tagwright.tagging.text.devices import device
 from tagwright.tagging.text.hub import folder_of
 
 # Tokens in one forward pass. On a CPU, more would push the activations out of the core's cache.
@@ -21,12 +22,6 @@ _CPU_TOKENS, _GPU_TOKENS = 768, 8192
 _GPU_LENGTH_STEP = 32
 # No tokenizer needs more characters than this for one token, so the rest of a long text is never read.
 _CHARS_A_TOKEN = 32
-
-
-def device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
 def load(source: Path | str) -> tuple[Any, Any]:
@@ -45,10 +40,13 @@ def load(source: Path | str) -> tuple[Any, Any]:
 class Encoder:
     """Safe to call from several threads. With `quantise`, a CPU that is fast at it computes in 8-bit integers."""
 
-    def __init__(self, source: Path | str, quantise: bool = True) -> None:
+    def __init__(self, source: Path | str, quantise: bool = True, adapt: Callable[[Any], None] | None = None) -> None:
+        """`adapt` may change the model's weights, which are still floats on the CPU."""
         tokenizer, model = load(source)
         if model.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
             raise TagwrightError(f"{source} is not an encoder with a tokenizer.json. Name a model such as BERT.")
+        if adapt:
+            adapt(model)
         self.device = device()
         self.model = model.to(self.device).eval().requires_grad_(False)
         self.quantised = quantise and self.device == "cpu" and int8.is_fast()
@@ -74,13 +72,16 @@ class Encoder:
         """The tokens of text in a sequence of `length`."""
         return max(1, min(length, self.max_length) - len(self.opening) - len(self.closing))
 
-    def embed(self, texts: Sequence[str], max_length: int) -> NDArray[np.float32]:  # [texts, dimensions]
-        """The mean of the last layer over each text's first `max_length` tokens, the special ones included."""
+    def pieces(self, texts: Sequence[str], max_length: int) -> list[list[int]]:
+        """As many of each text's tokens as fit into `max_length` beside the special ones."""
         room = self.room(max_length)
         cut = [text[: room * _CHARS_A_TOKEN] for text in texts]
-        pieces = [found.ids[:room] for found in self.tokenizer.encode_batch_fast(cut, add_special_tokens=False)]
+        return [found.ids[:room] for found in self.tokenizer.encode_batch_fast(cut, add_special_tokens=False)]
+
+    def embed(self, texts: Sequence[str], max_length: int) -> NDArray[np.float32]:  # [texts, dimensions]
+        """The mean of the last layer over each text's first `max_length` tokens, the special ones included."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for number, states in self.states(pieces):
+        for number, states in self.states(self.pieces(texts, max_length)):
             vectors[number] = states.mean(axis=0)
         return vectors
 

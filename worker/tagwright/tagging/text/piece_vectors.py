@@ -46,6 +46,10 @@ class PieceVectors:
                 vectors[number] = self._table[pieces].sum(axis=0, dtype=np.float32) / len(pieces)
         return vectors
 
+    def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
+        """None: the table holds pieces of words."""
+        return np.empty(0, np.uint64), np.empty((0, self.dimensions), np.float32)
+
 
 @lru_cache(maxsize=4)
 def _shared(folder: Path, changed: int) -> PieceVectors:

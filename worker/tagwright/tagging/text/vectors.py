@@ -5,7 +5,7 @@ import tempfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,8 @@ from tagwright.tagging.text.hashing import hash_words
 from tagwright.tagging.text.hub import folder_of, pinned
 from tagwright.tagging.text.vector_files import Rows, Subwords, opened, read_vectors
 
+FloatT = TypeVar("FloatT", np.float32, np.float64)
+
 FORMAT = 1
 _LAYOUT, _MATRIX, _INDEX = "vectors.json", "vectors.f32", "vector-index.npy"
 
@@ -26,6 +28,9 @@ class Vectors(Protocol):
 
     def of(self, words: Sequence[str]) -> NDArray[np.float32]:  # [words, dimensions]
         """Zeros for a word that is unknown."""
+
+    def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
+        """The hashes and vectors of up to `count` words. Files list their commonest words first."""
 
 
 def prepared(source: Path | str) -> Path | str:
@@ -77,6 +82,12 @@ class StoredVectors:
                 vectors[number] = (vectors[number] + buckets[rows].sum(axis=0)) / max(1, len(rows) + known[number])
         return vectors
 
+    def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
+        # With subwords, a row is only a part of its word's vector, and the spelling is not stored.
+        first = self._rows < (0 if self._subwords else count)
+        order = np.argsort(self._rows[first])
+        return self._hashes[first][order], self._matrix[self._rows[first][order]]
+
 
 def store(folder: Path, rows: Rows, subwords: Subwords | None = None) -> None:
     """Of the spellings of one word, the lower-case one is kept, or else the first."""
@@ -115,7 +126,7 @@ def _converted(path: Path) -> Path:
     return folder
 
 
-def unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def unit(vectors: NDArray[FloatT]) -> NDArray[FloatT]:
     """Each row at length 1. A row of zeros stays so."""
-    scaled: NDArray[np.float32] = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    scaled: NDArray[FloatT] = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
