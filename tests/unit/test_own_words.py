@@ -12,7 +12,8 @@ from tagwright.tagging.wording.phrases import compile_phrases, find_phrases, uni
 MODEL = Path(__file__).parent / "stored/model"
 TEXT = {
     "title": "Running K8s on solar panels",
-    "text": "Acme Cloud sells K8s. A K8s cluster trains NEURAL NETWORKS. Solar panels feed the K8s cluster of Acme Cloud.",
+    "text": "Acme Cloud sells K8s. A K8s cluster trains NEURAL NETWORKS. "
+    "Solar panels feed the K8s cluster of Acme Cloud.",
 }
 TURTLE = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
 @prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
@@ -74,7 +75,7 @@ def test_every_kind_of_file_gives_the_preferred_spelling(terms, name, content):
         ("example", "Write to bob@example.com today.", False),
         ("WHO", "Nobody knows who did it.", False),
         ("WHO", "The WHO issued advice.", True),
-        ("AIDS", "The hearing aids are a great aid.", False),
+        ("CAT", "The cats chased a cat.", False),
         ("NASA", "I think nasa will launch it.", True),
         ("Go", "Go home, and then go to bed.", False),
         ("Go", "The server is written in Go and runs well.", True),

@@ -133,6 +133,12 @@ def test_a_classifier_joins_the_default_keywords_unless_its_method_is_named():
         Pipeline.from_options(method="svm", model=STORED / "model")
 
 
+def test_the_model_option_stands_in_for_a_model_that_is_not_there(tmp_path):
+    (config := tmp_path / "p.toml").write_text('[taggers.topic]\nmodel = "gone"\ntop = 2')
+    [(name, tagger)] = Pipeline.from_options(config, model=STORED / "model").taggers.items()
+    assert (name, tagger.options.model, tagger.options.top) == ("topic", STORED / "model", 2)
+
+
 def test_an_encoder_is_a_folder_or_a_name(tmp_path):
     (tmp_path / "local").mkdir()
     table = '[taggers.k]\nmethod = "bert"\nencoder = "{}"'

@@ -36,6 +36,16 @@ def lay_over(
     return tables
 
 
+def supply_model(tables: Any, base: Path, model: Path) -> None:
+    """Before a pipeline file is checked, put `--model` in the place of the one model that it names and lacks."""
+    named = [table for table in tables.values() if isinstance(table, dict)] if isinstance(tables, dict) else []
+    lacking = [
+        table for table in named if "model" in table and not (base / Path(str(table["model"])).expanduser()).exists()
+    ]
+    if len(lacking) == 1 and lacking[0].get("method", trained := read_manifest(model).method) == trained:
+        lacking[0]["model"] = model
+
+
 def _of_kind(tables: Tables, kind: str) -> list[str]:
     return [name for name, table in tables.items() if METHODS[table["method"]].kind == kind]
 

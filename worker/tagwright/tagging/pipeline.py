@@ -13,7 +13,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging import assets
 from tagwright.tagging.digests import value_digest
 from tagwright.tagging.documents import CONVENTIONAL, language_code
-from tagwright.tagging.overrides import lay_over
+from tagwright.tagging.overrides import lay_over, supply_model
 from tagwright.tagging.settings import FieldNames, TaggerSettings, as_table, field_names, replaced
 from tagwright.tagging.validation import checked, located, refuse_unknown, validated
 
@@ -41,23 +41,28 @@ class Pipeline(BaseModel):
         return code
 
     @classmethod
-    def load(cls, source: str | Path, taggers: bool = True) -> "Pipeline":
-        """From a TOML file, or by a ready pipeline's name. Training leaves out the `taggers`, whose models it makes."""
+    def load(cls, source: str | Path, taggers: bool = True, model: Path | None = None) -> "Pipeline":
+        """From a TOML file, or by a ready pipeline's name.
+
+        Training leaves out the `taggers`, whose models it makes. A `model` stands in for one that is not there.
+        """
         path = Path(source).expanduser()
         if not path.exists() or path.is_dir():
             ready = {file.stem: file for file in sorted(locations.shipped("pipelines").glob("*.toml"))}
             if (name := str(source).removeprefix("pipelines/").removesuffix(".toml")) not in ready:
                 raise TagwrightError(f"There is no pipeline file {str(source)!r}. Ready ones: {', '.join(ready)}.")
             # A ready pipeline's own folder is inside the package, so the models that it names are the user's.
-            return cls._read(ready[name], Path.cwd(), taggers)
-        return cls._read(path, path.parent, taggers)
+            return cls._read(ready[name], Path.cwd(), taggers, model)
+        return cls._read(path, path.parent, taggers, model)
 
     @classmethod
-    def _read(cls, path: Path, base: Path, taggers: bool) -> "Pipeline":
+    def _read(cls, path: Path, base: Path, taggers: bool, model: Path | None) -> "Pipeline":
         try:
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise TagwrightError(f"A pipeline can have {MAX_FILE_BYTES >> 20} MB. Put long lists in files.")
             data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            if model:
+                supply_model(data.get("taggers"), base, model)
             return cls.from_dict({key: data[key] for key in data if taggers or key != "taggers"}, base)
         except OSError as error:
             raise TagwrightError(f"Cannot read {path}: {error.strerror}.") from error
@@ -95,13 +100,13 @@ class Pipeline(BaseModel):
         base: "Pipeline | None" = None,
     ) -> "Pipeline":
         """The command line's options laid over `config`, else over `base`, else over the default."""
+        model, vocabulary = (located(Path(path), Path()) if path else None for path in (model, vocabulary))
         if isinstance(config, str | Path):
-            base = cls.load(config)
+            base = cls.load(config, model=model)
         elif config is not None:
             base = config if isinstance(config, Pipeline) else cls.from_dict(config)
         taggers = base.taggers if base else {} if method else cls.from_dict({}).taggers
         if base is None or any(option is not None for option in (method, model, top, vocabulary)):
-            model, vocabulary = (located(Path(path), Path()) if path else None for path in (model, vocabulary))
             tables = lay_over(taggers, method, model, top, vocabulary)
             base = cls.from_dict((base._table(Path) if base else {}) | {"taggers": tables}, None)
         return base.with_fields(fields) if fields else base

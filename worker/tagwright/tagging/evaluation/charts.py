@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tagwright.tagging.evaluation.categories import Confusion
 
 COLOURS = 8
-_LEFT, _TOP, _RIGHT, _BOTTOM = 52, 14, 16, 44
+_LEFT, _TOP, _RIGHT, _BOTTOM = 52, 14, 26, 44
 _LETTER, _LINE = 6.6, 13
 
 
@@ -28,6 +28,7 @@ class Point(NamedTuple):
     label: str
     colour: int
     strong: bool = True
+    joined_to: int | None = None  # Another point's place in the list.
 
 
 def linear_axis(title: str, values: Iterable[float], least_step: float = 0) -> Axis:
@@ -79,6 +80,10 @@ class Plot:
     def points(self, points: Sequence[Point]) -> str:
         """The chart with labelled dots. A weak point goes unlabelled where there is no room, and keeps its tooltip."""
         places = [self._at(point.x, point.y) for point in points]
+        for point, (x, y) in zip(points, places, strict=True):
+            if point.joined_to is not None:
+                ends = "{:.1f},{:.1f} {:.1f},{:.1f}".format(x, y, *places[point.joined_to])
+                self.parts.append(f'<polyline class="c{point.colour % COLOURS} faint" points="{ends}"/>')
         taken = [(x - 4, y - 4, x + 4, y + 4) for x, y in places]
         for point, (x, y) in sorted(zip(points, places, strict=True), key=lambda pair: not pair[0].strong):
             dot = f'class="c{point.colour % COLOURS}" cx="{x:.1f}" cy="{y:.1f}" r="{5.5 if point.strong else 3}"'

@@ -49,7 +49,7 @@ def entrants(
 
     base = Pipeline.from_options(configs[0] if configs else None, fields, base=job)
     trained = {model: read_manifest(model).method for model in models}
-    # `--method linear --model DIR` is one entrant, but `--method auto --model DIR` sets a ranker against the shipped one.
+    # `--method linear --model DIR` is one entrant. `--method auto --model DIR` sets two rankers against each other.
     choices: list[tuple[str, Path | None]] = [
         (method, None) for method in methods if method not in trained.values() or not needs_model(method)
     ]

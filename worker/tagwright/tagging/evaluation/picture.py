@@ -27,6 +27,9 @@ def cluster_picture(entrants: Sequence[Entrant], examples: Sequence[Example], re
         return f"<p>The picture of phrase clusters is left out. {escape(str(error))}</p>"
     pictures = [(examples[row], method.picture(examples[row].text)) for row in sample_rows(results)]
     example, picture = min(pictures, key=lambda pair: abs(len(pair[1].phrases) - GOOD_NUMBER_OF_PHRASES))
+    centres = {cluster: place for place, cluster in enumerate(picture.clusters) if picture.keywords[place]}
     rows = zip(picture.points, picture.phrases, picture.clusters, picture.keywords, strict=True)
-    points = [Point(x, y, phrase, cluster, is_keyword) for (x, y), phrase, cluster, is_keyword in rows]
+    points = [
+        Point(x, y, phrase, cluster, is_keyword, centres.get(cluster)) for (x, y), phrase, cluster, is_keyword in rows
+    ]
     return cluster_section(example, points) if points else ""

@@ -63,7 +63,7 @@ def cluster_section(example: Example, points: Sequence[Point]) -> str:
     return (
         "<h2>A document's phrases in clusters</h2>"
         "<p>The phrases' vectors as the method <code>cluster</code> groups them, flattened by principal component "
-        f"analysis. A colour is a cluster, and large dots are keywords.</p><article>{_excerpt(example)}"
+        f"analysis. Lines join each phrase to its cluster's keyword.</p><article>{_excerpt(example)}"
         f"{Plot(axes[0], axes[1], 1000, 560).points(points)}</article>"
     )
 

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.documents import MAX_TAG_CHARS
+from tagwright.tagging.documents import MAX_TAG_CHARS, clean
 
 MAX_LABELS = 2_000_000
 
@@ -20,7 +20,7 @@ class Concept(msgspec.Struct, gc=False):
 
 def tidy(text: str) -> str:
     """Without odd or surrounding space."""
-    text = " ".join(text.split()).strip("\ufeff\u200b ")
+    text = " ".join(clean(text).split()).strip("\ufeff\u200b ")
     if len(text) > MAX_TAG_CHARS:
         raise TagwrightError(f"{text[:40]!r}… has {len(text):,} characters, and a term can have {MAX_TAG_CHARS}.")
     return text

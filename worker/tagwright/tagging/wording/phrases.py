@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find, kernel, table, with_word
+from tagwright.tagging.text.hashing import SEED, find, kernel, lean_kernel, table, table_size, with_word
+from tagwright.tagging.text.languages import ENGLISH
 
 # What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
 ANY_CASE, CAPITAL, UPPER = range(3)
@@ -51,7 +52,9 @@ class Phrases(NamedTuple):
 
     keys: NDArray[np.uint64]  # [rows]
     slots: NDArray[np.int32]
+    sieve: NDArray[np.uint8]  # A bit for each key. It fits the processor's cache, and turns away most that are none.
     ends: NDArray[np.int32]  # [rows] the phrase that ends here, or -1
+    shared: NDArray[np.bool_]  # [rows] whether other phrases end here too, and have rows under their exact hashes
     needs: NDArray[np.int8]  # [phrases]
     rarity: NDArray[np.float32]  # [phrases] summed over its words, in powers of ten
 
@@ -71,9 +74,13 @@ def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.b
     needs *= not shouting
     usable = np.flatnonzero((key != SEED) & ~(common & (False if foreign is None else foreign)))
     usable = usable[np.argsort(needs[usable], kind="stable")]
-    keys, firsts = np.unique(np.concatenate([key[usable], exact[usable], prefixes]), return_index=True)
-    ends = np.concatenate([usable, usable, np.full(len(prefixes), -1)]).astype(np.int32)[firsts]
-    return Phrases(*table(keys), ends, needs, rarity)
+    _, group, sizes = np.unique(key[usable], return_inverse=True, return_counts=True)
+    alike = usable[sizes[group] > 1]
+    keys, firsts = np.unique(np.concatenate([key[usable], exact[alike], prefixes]), return_index=True)
+    ends = np.concatenate([usable, alike, np.full(len(prefixes), -1)]).astype(np.int32)[firsts]
+    bits = np.zeros(4 * table_size(len(keys)), np.bool_)
+    bits[keys & np.uint64(len(bits) - 1)] = True
+    return Phrases(*table(keys), np.packbits(bits, bitorder="little"), ends, np.isin(ends, alike), needs, rarity)
 
 
 def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic], ...]:
@@ -87,7 +94,10 @@ def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic
     flags, word = tokens.flags[tokens.first[lone]], words.of_token[tokens.first[lone]]
     common, needs = np.zeros(len(phrases), np.bool_), np.zeros(len(phrases), np.int8)
     common[lone] = words.zipf[word] >= 3.5
-    everyday = (words.zipf[word] >= 4) & (words.word_class[word] != f.NAME) & (flags & (f.NUMBER | f.SYMBOL) == 0)
+    small = np.where(
+        words.language[word] == ENGLISH, words.entry[word, f.MARKED] <= 30, words.word_class[word] != f.NAME
+    )
+    everyday = small & (words.zipf[word] >= 4) & (flags & (f.NUMBER | f.SYMBOL) == 0)
     idle = everyday & ((words.word_class[word] >= f.VERB) | (words.zipf[word] >= 6))
     needs[lone[idle & (flags & f.CAPITAL != 0)]] = CAPITAL
     needs[lone[everyday & (flags & f.UPPER != 0)]] = UPPER
@@ -96,8 +106,8 @@ def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic
 
 def find_phrases(phrases: Phrases, units: Units, texts: NDArray[np.intp]) -> Matches:
     arrays = units.first, units.key, units.exact, units.flags, units.inner
-    found = _match(phrases.keys, phrases.slots, phrases.ends, phrases.needs, texts, *arrays)
-    return Matches(found[0], found[1], found[2], found[3])
+    found = np.empty((len(Matches._fields), len(units.key)), np.int32)
+    return Matches(*found[:, : _match(*phrases[:-1], texts, *arrays, found)])
 
 
 @kernel
@@ -136,13 +146,13 @@ def _units(
     return firsts, key, exact, own, starts, ends, inner
 
 
-@kernel
+@lean_kernel
 def _extended(state: np.uint64, key: np.uint64, flags: np.uint16, starts_word: bool) -> np.uint64:
-    """Punctuation is part of the hash, so "machine, learning" is not "machine learning" but "Smith, J" can be a term."""
+    """Punctuation is hashed too: "machine, learning" is not "machine learning", but "Smith, J" can be a term."""
     return with_word(with_word(state, _PAUSE) if starts_word and flags & f.BREAK else state, key)  # type: ignore[no-any-return]
 
 
-@kernel
+@lean_kernel
 def _exact_hash(exact: NDArray[np.uint64], first: int, stop: int) -> np.uint64:
     state = with_word(SEED, _EXACT)
     for unit in range(first, stop):
@@ -169,18 +179,20 @@ def _hashes(
     return prefixes, whole, spelled
 
 
-@kernel
+@lean_kernel
 def _shows(needs: int, flags: np.uint16, alone: bool) -> bool:
     if needs == ANY_CASE or alone or flags & f.UPPER:
         return True
     return bool(needs == CAPITAL and flags & f.CAPITAL and (flags & f.TITLE or not flags & f.SENTENCE))
 
 
-@kernel
+@lean_kernel
 def _match(
     keys: NDArray[np.uint64],
     slots: NDArray[np.int32],
+    sieve: NDArray[np.uint8],
     ends: NDArray[np.int32],
+    shared: NDArray[np.bool_],
     needs: NDArray[np.int8],
     texts: NDArray[np.intp],
     first: NDArray[np.int32],
@@ -188,8 +200,9 @@ def _match(
     exact: NDArray[np.uint64],
     flags: NDArray[np.uint16],
     inner: NDArray[np.bool_],
-) -> NDArray[np.int32]:
-    found, count = np.empty((4, len(key)), np.int32), 0
+    found: NDArray[np.int32],
+) -> int:
+    count = 0
     for text in texts:
         covered, stop = -1, first[text + 1]
         alone = stop - first[text] == 1
@@ -197,19 +210,23 @@ def _match(
             state, best, last = SEED, -1, -1
             for unit in range(begin, stop):
                 state = _extended(state, key[unit], flags[unit], unit > begin and not inner[unit])
+                bit = np.int64(state) & (8 * len(sieve) - 1)
+                if not sieve[bit >> 3] >> (bit & 7) & 1:
+                    break
                 row = find(keys, slots, state)
                 if row < 0:
                     break
                 length, cuts = unit + 1 - begin, int(inner[begin]) + int(inner[unit + 1])
                 if ends[row] < 0 or (cuts and length + (cuts == 1) < _SURE_CHARACTERS):
                     continue
+                phrase = ends[row]
                 # Of "Windows" and "window", the one that is spelled as in the text.
-                same = find(keys, slots, _exact_hash(exact, begin, unit + 1))
-                for phrase in (ends[same if same >= 0 else row], ends[row]):
-                    if _shows(needs[phrase], flags[begin], alone):
-                        best, last = phrase, unit
-                        break
+                same = find(keys, slots, _exact_hash(exact, begin, unit + 1)) if shared[row] else -1
+                if same >= 0 and _shows(needs[ends[same]], flags[begin], alone):
+                    phrase = ends[same]
+                if length > 1 or _shows(needs[phrase], flags[begin], alone):
+                    best, last = phrase, unit
             if last > covered:
                 found[0, count], found[1, count], found[2, count], found[3, count] = text, best, begin, last
                 count, covered = count + 1, last
-    return found[:, :count]
+    return count

@@ -8,6 +8,7 @@ import numpy as np
 from tagwright.errors import TagwrightError
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.wording.concepts import tidy
 from tagwright.tagging.wording.phrases import Phrases, compile_phrases, find_phrases, units_of
 
 # A tag's name, and the language of the text that it was given to.
@@ -16,7 +17,7 @@ Name = tuple[str, str]
 
 def final_aliases(aliases: Mapping[str, str]) -> dict[str, str]:
     """With chains followed to their end: a to b and b to c make a to c."""
-    steps = {alias.strip().casefold(): tag.strip() for alias, tag in aliases.items()}
+    steps = {tidy(alias).casefold(): tidy(tag) for alias, tag in aliases.items()}
     if not all(steps) or not all(steps.values()):
         raise TagwrightError("An alias or its tag is empty. To drop a tag, put it under `block`.")
     ends: dict[str, str] = {}
@@ -27,7 +28,7 @@ def final_aliases(aliases: Mapping[str, str]) -> dict[str, str]:
                 raise TagwrightError(f"The aliases {step!r} and {following!r} lead to each other. Keep one direction.")
             passed[step := following] = None
         ends |= dict.fromkeys(passed, ends.get(step, steps[step]))
-    return {alias.strip(): ends[alias.strip().casefold()] for alias in aliases}
+    return {tidy(alias): ends[tidy(alias).casefold()] for alias in aliases}
 
 
 class _Finder:

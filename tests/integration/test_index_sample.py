@@ -1,0 +1,81 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from support.corpus import corpus
+from tagwright import TagwrightError
+from tagwright.cli.main import build
+from tagwright.indexing.curation import Curation
+from tagwright.indexing.sample import index_sample
+from tagwright.tagging.examples import ExampleReader
+from tagwright.tagging.pipeline import Pipeline
+
+
+def fill(engine, index, documents, **mappings):
+    engine.request("PUT", f"/{index}", {"settings": {"number_of_shards": 2}, "mappings": mappings})
+    lines = [line for document in documents for line in ({"index": {"_id": document["id"]}}, document)]
+    body = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    assert not engine.request("POST", f"/{index}/_bulk", body, refresh=True)["errors"]
+
+
+def sample(engine, index, labels="labels", most=1000, query=None):
+    found = index_sample(engine, index, ExampleReader(Pipeline.from_options(), labels), most, query)
+    return {example.id: example.labels for example in found.examples}
+
+
+def mostly_unlabelled():
+    return [document | ({"labels": None} if number >= 60 else {}) for number, document in enumerate(corpus(1500))]
+
+
+@pytest.mark.parametrize("dynamic", [True, False], ids=["mapped", "labels in the source only"])
+def test_only_labelled_documents_are_sampled(engine, index_name, dynamic):
+    fill(engine, index_name, mostly_unlabelled(), dynamic=dynamic)
+    assert sample(engine, index_name) == {document["id"]: document["labels"] for document in corpus(60)}
+    stats = engine.request("GET", f"/{index_name}/_stats/search")
+    assert stats["_all"]["total"]["search"]["scroll_current"] == 0
+
+
+def test_the_sample_is_bounded_random_and_follows_the_query(engine, index_name):
+    fill(engine, index_name, corpus(300))
+    some = sample(engine, index_name, most=40)
+    assert len(some) == 40
+    assert 8 < sum(int(name[1:]) < 150 for name in some) < 32
+    for query in ("labels:sport", '{"query": {"match": {"labels": "sport"}}}'):
+        assert list(sample(engine, index_name, query=query).values()) == [["sport"]] * 100
+    with pytest.raises(TagwrightError, match="matches the query"):
+        sample(engine, index_name, query="labels:nothing")
+    with pytest.raises(TagwrightError, match="Fields found: .*labels"):
+        sample(engine, index_name, "topic")
+
+
+def test_training_learns_from_people_and_their_corrections_only(engine, engine_url, index_name, tmp_path):
+    def tagwright(command, *arguments):
+        words = [command, *map(str, arguments), "--url", engine_url, "--json"]
+        result = CliRunner().invoke(build((command,)), words, catch_exceptions=False)
+        assert result.exit_code == 0
+        return json.loads(result.stdout)
+
+    fill(engine, index_name, mostly_unlabelled()[:90])
+    learn = ("train", "--index", index_name, "--labels", "labels", "--out", tmp_path / "model")
+    first = tagwright(*learn)
+    tagwright("backfill", index_name, "--model", tmp_path / "model", "--settle", 0, "--workers", 1)
+    engine.request("POST", f"/{index_name}/_refresh")
+    assert first["documents"] == 60
+    assert tagwright(*learn)["hash"] == first["hash"]
+    results = tagwright("evaluate", "--index", index_name)["results"]
+    assert [(one["method"], one["judged"]) for one in results] == [("auto", 90), ("linear", 60)]
+
+    curation = Curation(engine, index_name)
+    curation.add(index_name, "d80", None, "categories", "music")
+    curation.remove(index_name, "d0", None, "categories", "sport")
+    curation.add(index_name, "d3", None, "keywords", "elsewhere")
+    curation.merge("categories", "cooking", "food")
+    labels = sample(engine, index_name)
+    assert [labels.get(name) for name in ("d80", "d0", "d1", "d3", "d81")] == [
+        ["music"],
+        None,
+        ["food"],
+        ["sport"],
+        None,
+    ]
