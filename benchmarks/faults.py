@@ -86,7 +86,8 @@ def main() -> None:
     print("| fault | runs | failed | resumed late | resumed, median | resumed, worst | all correct, worst |")
     print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
     rows = {name: results[name] for name in FAULTS if name in results}
-    for name, runs in (rows | {"all": [run for runs in rows.values() for run in runs]}).items():
+    rows["all"] = [run for runs in rows.values() for run in runs]
+    for name, runs in rows.items():
         passed = [run for run in runs if run]
         resumed = [run.resumed for run in passed]
         failed, late = len(runs) - len(passed), sum(seconds > RESUME_SECONDS for seconds in resumed)

@@ -21,7 +21,7 @@ IDLE_SECONDS = 4
 class _Connection(Urllib3HttpConnection):
     """Starts on new sockets after a silence.
 
-    What stalls one socket, such as a restarted firewall, stalls the idle ones too, and each would cost a timeout in turn.
+    What stalls one socket, such as a restarted firewall, stalls the idle ones too. Each would cost a timeout in turn.
     """
 
     _answered = 0.0
