@@ -105,7 +105,7 @@ def test_workers_need_only_the_two_urls(
         "worker", [*COMMAND, "worker", "--broker", broker, "--workers", "2"], tmp_path / "w.log", elsewhere
     ) as worker:
         done = tagwright("backfill", index_name, "--broker", broker, "--vocabulary", str(terms), status=1)
-        assert done.stdout == "100 tagged, 0 unchanged, 0 skipped, 1 failed\n"
+        assert done.stdout == "100 tagged, 0 unchanged, 0 skipped, 1 failed\n", done.stderr
         assert "Coral Reef" in facet(engine, index_name)
 
         put(engine, index_name, {"queued": document(1), "not queued": document(2)}, refresh=False, routing="x")
@@ -118,7 +118,9 @@ def test_workers_need_only_the_two_urls(
 
 def test_documents_that_kill_hang_or_exhaust_a_worker_are_isolated(engine, index_name, env, tagwright):
     put(engine, index_name, 12)
-    put(engine, index_name, {word: {"text": f"Confidential coral reef {word}"} for word in ("CRASH", "HANG", "EXHAUST")})
+    put(
+        engine, index_name, {word: {"text": f"Confidential coral reef {word}"} for word in ("CRASH", "HANG", "EXHAUST")}
+    )
     env["PYTHONPATH"] = POISON
     counts = json.loads(tagwright("backfill", index_name, "--task-timeout", "5", "--json", status=1).stdout)
     assert (counts["tagged"], counts["failed"]) == (12, 3)

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from tagwright.indexing.work import Outcome, Task
 from tagwright.tasks import process, threads
 
+# A new process's imports do not count against its first task.
+START_SECONDS = 30.0
+
 
 class _Running(NamedTuple):
     task: Task
@@ -32,13 +35,13 @@ class LocalPool:
 
     def submit(self, task: Task) -> None:
         while True:
-            executor = self._idle.pop() if self._idle else _start()
+            executor, grace = (self._idle.pop(), 0.0) if self._idle else (_start(), START_SECONDS)
             try:
                 future = executor.submit(process.perform, self.url, task)
             except BrokenExecutor:
                 _kill(executor)
             else:
-                self._running[future] = _Running(task, executor, time.monotonic() + self.timeout)
+                self._running[future] = _Running(task, executor, time.monotonic() + grace + self.timeout)
                 return
 
     def collect(self, seconds: float) -> list[tuple[Task, Outcome]]:
