@@ -2,21 +2,41 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 ENGLISH_SETS = ("kp20k-sample", "semeval2010", "semeval2017", "kpcrowd")
-# Their odd-numbered documents are kept for the benchmark.
+JUDGE_SETS = ("hulth2003-test", "kdd", "krapivin2009-abstracts", "krapivin2009-full", "nguyen2007")
+# Every second document of these, from the second on, is kept for the benchmark.
 CHINESE_SETS = ("csl-zh", "sohu-zh")
 
 
 def training_set(shared: Path, name: str) -> list[dict[str, Any]]:
     if name not in ENGLISH_SETS + CHINESE_SETS:
         raise ValueError(f"{name} is not for training.")
+    documents = _read(shared, name)
+    if name in CHINESE_SETS:
+        documents, judged = documents[::2], documents[1::2]
+    else:
+        judged = [document for other in JUDGE_SETS for document in _read(shared, other)]
+    # Some papers are in two sets, and some stories twice in one.
+    seen = set(map(_identity, judged))
+    distinct = {_identity(document): document for document in documents}
+    return [document for identity, document in distinct.items() if identity not in seen]
+
+
+@cache
+def _read(shared: Path, name: str) -> list[dict[str, Any]]:
     with gzip.open(shared / "data" / "keywords" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        documents = [json.loads(line) for line in lines]
-    return documents[::2] if name in CHINESE_SETS else documents
+        return [json.loads(line) for line in lines]
+
+
+def _identity(document: dict[str, Any]) -> str:
+    """The start of its title and text, since some sets cut a long title in two."""
+    return re.sub(r"\W", "", (document["title"] + document["text"][:200]).lower())[:36]
 
 
 def synsets(wordnet: Path, part: str) -> Iterator[tuple[list[str], str]]:

@@ -16,7 +16,7 @@ from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.hashing import SEED, hash_words, with_word
 from tagwright.tagging.text.word_classes import KINDS
 from training.characters import frequencies
-from training.corpora import synsets
+from training.corpora import synsets, training_set
 from training.entries import Entry, apply_word_lists, by_ending, change, changed, endings, word_list
 from training.tagger import teacher_classes
 
@@ -83,17 +83,25 @@ class Sources:
         if word in self.invariant or word.endswith("ss") or not (listed or word.endswith("s")) or len(word) < 3:
             return word
         regular = [word[:-1], re.sub("(?<=[sxzho])es$", "", word), re.sub("ies$", "y", word)] if word[-1] == "s" else []
+        if word in word_list("en", "countable"):
+            return re.sub("ve$", "f", word[:-1])
         singular = max(listed or [form for form in regular if form != word], key=self.as_noun)
         lead = self.zipfs.get(word, 0) - self.as_noun(singular)
         is_name = self.capitalised(word) > 0.5
         if self.cased.get(word[:-1].upper() + "s", -99) > self.cased.get(word.upper(), -30) and word not in self.nouns:
             return word[:-1]
         if word in self.lower_nouns:
-            is_own_word = word.endswith(("ics", "us", "is")) or lead > (0.6 if word[-1] == "s" else 0.3)
+            is_own_word = word.endswith(("ics", "us", "is")) or lead > (0.6 if word[-1] == "s" else 0.9)
             return word if is_own_word or not listed or (is_name and self.capitalised(word) > 0.7) else singular
         if listed or (singular in self.nouns and not word.endswith(("is", "us")) and len(word) > 3 and lead < 1):
             return word if word.endswith("ics") and lead > 0.6 else singular
-        if word.endswith(("is", "us", "ics")) or len(word) < 4 or singular not in self.zipfs:
+        if word.endswith(("is", "us", "ics")) or len(word) < 4:
+            return word
+        # "microservices" is a plural because "services" is.
+        for cut in range(3, len(word) - 5):
+            if "noun" in self.lemmas.get(word[cut:], {}) and self.zipfs.get(word[cut:], 0) > 3 and not is_name:
+                return word[:cut] + self.singular(word[cut:])
+        if singular not in self.zipfs:
             return word
         if is_name:
             is_people = singular.capitalize() in self.nouns and re.search(
@@ -115,12 +123,16 @@ class Sources:
         )
         if singular != word and self.capitalised(word) > max(0.15, self.capitalised(singular) + 0.1):
             entry.traits = f.OFTEN_NAME if self.capitalised(singular) < 0.5 or singular not in self.lower_nouns else 0
+        if best in (f.ADJECTIVE, f.ADVERB) and (word in self.nouns or shares[f.NOUN] > 0.2):
+            entry.traits |= f.ALSO_NOUN if shares[f.NOUN] > 0.05 else 0
+        if word.endswith("est") and word not in self.lemmas.get(word, {}).get("adj", [word]):
+            entry.traits |= f.EMPTY
         sureness = int(np.searchsorted([0.6, 0.75, 0.88, 0.97], shares[best]))
         form = next((ending for ending in ("ss", "s", "ing", "ed") if word.endswith(ending)), "")
         return entry, (best, second if sureness < 4 else best, sureness, form.replace("ss", ""))
 
 
-def build(wordnet: Path, work: Path) -> dict[str, Entry]:
+def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
     sources = Sources(wordnet, work)
     common = list(sources.zipfs)[:SIZE]
     dictionary = [word for word in sources.lemmas if word.isalpha()]
@@ -138,7 +150,9 @@ def build(wordnet: Path, work: Path) -> dict[str, Entry]:
     )
     for entry in by_endings.values():
         # An unlisted word may be of any class, whatever its ending, and with a capital it is a name.
-        entry.kind, entry.traits, entry.marked = entry.word_class, f.OFTEN_NAME, 50
+        entry.kind, entry.traits, entry.marked = entry.word_class, f.OFTEN_NAME | f.ALSO_NOUN, 50
+    for ending in word_list("en", "plural_endings"):
+        by_endings[f"*{ending}"] = Entry(marked=50, change=(1, ""))
     for word in list(sources.zipfs)[SIZE:]:
         # A rare word is listed only where its ending would give it a wrong singular.
         guess = by_ending(by_endings, word)
@@ -153,6 +167,12 @@ def build(wordnet: Path, work: Path) -> dict[str, Entry]:
         entry.kind = entry.word_class if entry.traits & f.STOP else entry.kind
     for rank, word in enumerate(common[:OWN_KINDS]):
         entries[word].kind = f.WORD_CLASSES + rank
+    papers = (paper for name in ("kp20k-sample", "semeval2010") for paper in training_set(shared, name))
+    heads = Counter(
+        sources.singular(tag.split()[-1]) for paper in papers for tag in paper["keywords"] if " " in tag.strip()
+    )
+    for word, entry in entries.items():
+        entry.traits |= f.TERM_HEAD if entry.change[0] and heads[changed(word, entry)] >= 4 else 0
     save_pairs(sources, entries)
     return entries | by_endings
 

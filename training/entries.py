@@ -53,7 +53,7 @@ def changed(word: str, entry: Entry) -> str:
 
 
 def apply_word_lists(code: str, entries: dict[str, Entry]) -> None:
-    for name, trait in (("vague", f.VAGUE), ("empty", f.EMPTY)):
+    for name, trait in (("vague", f.VAGUE), ("empty", f.EMPTY), ("hollow", f.HOLLOW | f.VAGUE)):
         listed = set(word_list(code, name))
         for word in listed:
             entries.setdefault(word, Entry())

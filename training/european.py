@@ -9,7 +9,7 @@ from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.russian import FEMININE, MASCULINE, NEUTER
 from training.characters import frequencies
-from training.entries import Entry, apply_word_lists, change, endings
+from training.entries import Entry, apply_word_lists, change, endings, word_list
 
 SIZES = {"fr": 50_000, "es": 50_000, "pt": 45_000, "it": 50_000, "de": 70_000, "nl": 50_000, "ru": 110_000}
 INFINITIVE = {"fr": "(er|ir|re)$", "es": "[aeií]r(se)?$", "pt": "[aeioô]r$", "it": "(re|rsi)$", "de": "n$", "nl": "n$"}
@@ -76,7 +76,7 @@ class Paradigms:
         if self.code == "de":
             self.german(word, lemma if lemma and lemma.islower() else None, name, entry)
         elif name and name[0].isupper() and (lemma is None or self.zipf(lemma) < entry.zipf - 0.5):
-            entry.word_class = f.NAME
+            entry.word_class = f.ADJECTIVE if self.code == "ru" and self.is_adjective(name) else f.NAME
             entry.change = change(word, name.lower()) if self.code == "ru" else (0, "")
         elif lemma and self.is_verb(lemma):
             entry.word_class = f.VERB
@@ -91,10 +91,12 @@ class Paradigms:
             entry.word_class = f.ADJECTIVE if word != lemma else f.ADVERB
             entry.change = change(word, re.sub("(?<=e)[mnrs]$", "", word)) if word != lemma else (0, "")
             return
+        if not lemma and not noun and len(word) < 10:
+            entry.word_class = f.NAME
         if lemma:
             entry.word_class = f.VERB if self.is_verb(lemma) else f.ADVERB
         if noun and noun[0].isupper():
-            entry.word_class = f.NOUN
+            entry.word_class = f.NAME if len(noun) < 10 and set(self.forms[noun]) <= {noun, f"{noun}s"} else f.NOUN
             entry.change = change(word, noun.lower()) if self.zipf(noun) > entry.zipf - 1.2 else (0, "")
 
     def romance(self, word: str, lemma: str, entry: Entry) -> None:
@@ -141,6 +143,7 @@ def build(code: str) -> dict[str, Entry]:
         is_noun = entry.word_class == f.NOUN or entry.traits & f.ALSO_NOUN
         if not (is_noun and inflects and len(word) > 3 and entry.zipf < 5.85 and word not in pronouns(code)):
             entries[word] = Entry(entry.zipf, f.FUNCTION, f.STOP)
+    entries |= {word: Entry(paradigms.zipf(word)) for word in word_list(code, "content")}
     apply_word_lists(code, entries)
     return entries | by_endings
 

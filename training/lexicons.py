@@ -1,6 +1,7 @@
-"""Build the lexicons: python -m training.lexicons WORDNET WORK [LANGUAGE...]"""
+"""Build the lexicons: python -m training.lexicons SHARED WORDNET WORK [LANGUAGE...]"""
 
 import sys
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def chinese() -> dict[str, Entry]:
             continue
         entry = entries[word] = Entry(zipfs.get(word, 0), marked=2 * round(3.5 * float(idf.get(word, 12))))
         # The dictionary files many rare terms under odd parts, so only common words are trusted to be function words.
-        closed = part[0] in "cdefmopqrtuyz" and (entry.zipf > 3.3 or part[0] in "mrt" and len(word) < 3)
+        closed = part[0] in "cdefmopqrtuyz" and (entry.zipf > 3.3 or (part[0] in "mrt" and len(word) < 3))
         part = part if part in kinds else "other"
         entry.word_class, entry.kind = CHINESE_PARTS[part], kinds[part]
         if closed:
@@ -45,25 +46,24 @@ def chinese() -> dict[str, Entry]:
 def other(code: str) -> dict[str, Entry]:
     """Stop words and the commonest words, with no classes."""
     particles = {ENDING_MARK + ending: Entry(change=(len(ending), "")) for ending in word_list(code, "endings")}
+    particles |= {ENDING_MARK + ending: Entry(word_class=f.VERB) for ending in word_list(code, "verb_endings")}
     particles[ENDING_MARK] = Entry()
     if code == "und":
         return particles
     entries = {}
     for word, zipf in frequencies(code, 2000).items():
-        entries[word] = (
-            Entry(zipf, change=by_ending(particles, word).change) if zipf < 6 else Entry(zipf, f.FUNCTION, f.STOP)
-        )
+        entries[word] = replace(by_ending(particles, word), zipf=zipf) if zipf < 6 else Entry(zipf, f.FUNCTION, f.STOP)
     for word in stopwordsiso.stopwords(code):
         entries[word] = Entry(entries.get(word, Entry(4)).zipf, f.FUNCTION, f.STOP)
     return entries | particles
 
 
-def main(wordnet: str, work: str, *wanted: str) -> None:
+def main(shared: str, wordnet: str, work: str, *wanted: str) -> None:
     for name in wanted or ("en", "zh", *european.SIZES, "others"):
         if name == "others":
             save(name, {code: other(code) for code in LANGUAGES if code not in ("en", "zh", *european.SIZES)})
         elif name == "en":
-            save(name, {name: english.build(Path(wordnet), Path(work))})
+            save(name, {name: english.build(Path(shared), Path(wordnet), Path(work))})
         else:
             save(name, {name: chinese() if name == "zh" else european.build(name)})
 

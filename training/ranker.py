@@ -17,9 +17,9 @@ from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.network import Network
 from tagwright.tagging.text.batch import Batch, canonicals
 from training.corpora import CHINESE_SETS, ENGLISH_SETS
-from training.variants import Document, read, shortened, untitled
+from training.variants import Document, mistyped, read, shortened, untitled
 
-CROWDING = 0.5
+CROWDING = 1.25
 # The crowd marked most of a news story's words, and SemEval 2017 every term: only these show what people choose.
 PRIOR_SETS = ("kp20k-sample", "semeval2010", *CHINESE_SETS)
 
@@ -34,14 +34,15 @@ def parts(sets: dict[str, list[Document]]) -> list[Part]:
     abstracts, papers, news = sets["kp20k-sample"], sets["semeval2010"], sets["kpcrowd"]
     return [
         Part("kp20k-sample", abstracts, 1),
-        Part("kp20k-sample", [untitled(document) for document in abstracts[::3]], 1),
+        Part("kp20k-sample", [untitled(mistyped(document)) for document in abstracts[::3]], 1),
+        Part("kp20k-sample", [mistyped(document) for document in abstracts[1::3]], 0.5),
         Part("kp20k-sample", [shortened(document, 60) for document in abstracts[1::7]], 0.5),
         Part("semeval2010", papers, 2.5),
         Part("semeval2010", [shortened(document, 1500) for document in papers], 1.5),
         Part("semeval2010", [untitled(shortened(document, 8000)) for document in papers], 1.5),
         Part("semeval2017", sets["semeval2017"], 2),
         Part("kpcrowd", news, 1),
-        Part("kpcrowd", [untitled(document) for document in news], 0.5),
+        Part("kpcrowd", [untitled(mistyped(document)) for document in news], 0.5),
         *(Part(name, sets[name], 1) for name in CHINESE_SETS),
         *(Part(name, [untitled(document) for document in sets[name]], 0.3) for name in CHINESE_SETS),
     ]

@@ -1,5 +1,6 @@
 """The training documents, in the shapes that real text comes in."""
 
+import random
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +55,18 @@ def untitled(document: Document) -> Document:
     """Every other one keeps its title as its first sentence."""
     title, body, language = document.text.title, document.text.body, document.text.language
     return document._replace(text=Text("", f"{title}. {body}" if document.number % 2 and title else body, language))
+
+
+def mistyped(document: Document) -> Document:
+    """Papers have no typing errors, so a ranker that knew only them would take each one for a rare term."""
+    draw = random.Random(document.number)
+
+    def slip(word: re.Match[str]) -> str:
+        at = draw.randrange(1, len(word[0]) - 1)
+        return word[0][:at] + draw.choice("aeiourst") + word[0][at + draw.randrange(2) :]
+
+    body = re.sub(r"\b[a-z]{6,}", lambda word: slip(word) if draw.random() < 0.02 else word[0], document.text.body)
+    return document._replace(text=Text(document.text.title, body, document.text.language))
 
 
 def shortened(document: Document, characters: int) -> Document:

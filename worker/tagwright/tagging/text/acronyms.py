@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.hashing import lean_kernel
 from tagwright.tagging.text.tokens import Tokens
 
 _LONGEST_ACRONYM, LONGEST_DEFINITION = 8, 8
@@ -18,7 +18,7 @@ def find_acronyms(points: NDArray[np.uint32], tokens: Tokens) -> NDArray[np.int3
     return found[: _find(points, characters().lower, tokens.start, tokens.end, tokens.flags, brackets, found)]
 
 
-@kernel
+@lean_kernel
 def _spelled_from(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],
@@ -57,7 +57,7 @@ def _spelled_from(
     return -1
 
 
-@kernel
+@lean_kernel
 def _find(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],

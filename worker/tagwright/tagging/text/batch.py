@@ -134,14 +134,16 @@ class Batch:
     def roles(self) -> NDArray[np.uint8]:  # [tokens]
         from tagwright.tagging.text.roles import find_roles
 
-        return find_roles(self.tokens, self.words, self.letter_cases, self.word_classes, self.aside)
+        return find_roles(self.tokens, self.words, self.word_classes, self.aside)
 
     @_Once
     def candidates(self) -> "Candidates":
         from tagwright.tagging.text.acronyms import find_acronyms
         from tagwright.tagging.text.candidates import find_candidates
 
-        return find_candidates(self.tokens, self.words, self.roles, find_acronyms(self.points, self.tokens))
+        return find_candidates(
+            self.tokens, self.words, self.letter_cases, self.roles, find_acronyms(self.points, self.tokens)
+        )
 
     def spell(self, token: ArrayLike, length: ArrayLike) -> tuple[list[str], list[str]]:
         """For spans of tokens, their tags and how the text wrote them."""
@@ -153,7 +155,7 @@ class Batch:
 
     def candidate_tags(self, rows: ArrayLike) -> tuple[list[str], list[str]]:
         chosen = np.asarray(rows, np.int64)
-        return self.spell(self.candidates.token[chosen], self.candidates.length[chosen])
+        return self.spell(self.candidates.spelled[chosen], self.candidates.length[chosen])
 
     def _names(
         self, token: ArrayLike, length: ArrayLike, singular: bool = True, cases: NDArray[np.uint8] | None = None

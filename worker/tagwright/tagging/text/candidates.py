@@ -9,6 +9,7 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_word
 from tagwright.tagging.text.roles import ALONE, CLOSES, FOLLOWS, INSIDE, LINKS, OPENS
 from tagwright.tagging.text.tokens import Tokens
+from tagwright.tagging.text.word_classes import FIRST, HEADLINE
 from tagwright.tagging.text.words import Words
 
 _LONGEST, _MOST_WORDS, _MOST_HAN = 5, 4, 10
@@ -21,6 +22,7 @@ class Candidates(NamedTuple):
 
     first: NDArray[np.int32]  # [texts + 1] text i owns the candidates first[i]:first[i + 1]
     token: NDArray[np.int32]  # [candidates] where it is first written out
+    spelled: NDArray[np.int32]  # [candidates] the first place that shows whether it is a name: not a headline
     length: NDArray[np.int32]  # [candidates] in tokens
     count: NDArray[np.int32]  # type: ignore[assignment]  # [candidates]
     whole: NDArray[np.int32]  # [candidates] the times that it was not part of a longer phrase
@@ -31,14 +33,20 @@ class Candidates(NamedTuple):
     seen_length: NDArray[np.int32]  # [occurrences]
 
 
-def find_candidates(tokens: Tokens, words: Words, roles: NDArray[np.uint8], acronyms: NDArray[np.int32]) -> Candidates:
+def find_candidates(
+    tokens: Tokens, words: Words, cases: NDArray[np.uint8], roles: NDArray[np.uint8], acronyms: NDArray[np.int32]
+) -> Candidates:
     room = _LONGEST * int(np.count_nonzero(roles & OPENS)) + 2 * len(acronyms)
     first = np.empty(len(tokens.first), np.int32)
-    token, length, count, whole, seen_candidate, seen_token, seen_length = (np.empty(room, np.int32) for _ in range(7))
-    own = token, length, count, whole, np.empty(room, np.uint64), np.empty(room, np.bool_)
+    token, spelled, length, count, whole, seen_candidate, seen_token, seen_length = (
+        np.empty(room, np.int32) for _ in range(8)
+    )
+    own = token, spelled, length, count, whole, np.empty(room, np.uint64), np.empty(room, np.bool_)
     seen = seen_candidate, seen_token, seen_length
     keys = words.key[words.of_token]
-    occurrences = _find(tokens.first, tokens.start, tokens.end, tokens.flags, keys, roles, acronyms, first, *own, *seen)
+    occurrences = _find(
+        tokens.first, tokens.start, tokens.end, tokens.flags, keys, cases, roles, acronyms, first, *own, *seen
+    )
     return Candidates(first, *(array[: first[-1]] for array in own), *(array[:occurrences] for array in seen))  # type: ignore[arg-type]
 
 
@@ -49,10 +57,12 @@ def _find(
     end: NDArray[np.int32],
     flags: NDArray[np.uint16],
     keys: NDArray[np.uint64],
+    cases: NDArray[np.uint8],
     roles: NDArray[np.uint8],
     acronyms: NDArray[np.int32],
     first: NDArray[np.int32],
     token: NDArray[np.int32],
+    spelled: NDArray[np.int32],
     length: NDArray[np.int32],
     count: NDArray[np.int32],
     whole: NDArray[np.int32],
@@ -89,7 +99,7 @@ def _find(
             if slots[slot] < 0:
                 slots[slot], entry_key[entries], entry_row[entries] = entries, long, rows
                 token[rows], length[rows], count[rows], whole[rows] = begin, words, 0, 0
-                key[rows], abbreviated[rows] = long, True
+                key[rows], abbreviated[rows], spelled[rows] = long, True, begin
                 entries, rows = entries + 1, rows + 1
             entry_key[entries], entry_row[entries] = short, entry_row[slots[slot]]
             slots[find_slot(entry_key, slots, mask, short)] = entries
@@ -106,7 +116,7 @@ def _find(
                 if last > begin and not (role & FOLLOWS and role & (INSIDE | LINKS)):
                     break
                 if role & LINKS and not roles[last - 1] & LINKS:
-                    if linked or not roles[last - 1] & CLOSES:
+                    if linked or not roles[last - 1] & (CLOSES if last - 1 > begin else ALONE):
                         break
                     linked = True
                 words += not flags[last] & f.HYPHEN
@@ -121,10 +131,12 @@ def _find(
                         continue
                     slots[slot], entry_key[entries], entry_row[entries] = entries, state, rows
                     token[rows], length[rows], count[rows], whole[rows] = begin, last - begin + 1, 0, 0
-                    key[rows], abbreviated[rows] = state, False
+                    key[rows], abbreviated[rows], spelled[rows] = state, False, begin
                     entries, rows = entries + 1, rows + 1
                 row = entry_row[slots[slot]]
                 goes_on = last + 1 < stop and roles[last + 1] & FOLLOWS and roles[last + 1] & INSIDE
+                if count[row] and key[row] == state and cases[spelled[row] + last - begin] in (FIRST, HEADLINE):
+                    spelled[row] = spelled[row] if cases[last] in (FIRST, HEADLINE) else begin
                 count[row] += 1
                 whole[row] += opens_run and not goes_on
                 seen_candidate[seen], seen_token[seen], seen_length[seen] = row, begin, last - begin + 1

@@ -35,12 +35,14 @@ WORD_CLASSES: Final = 12
 # Bits of a word's traits in the lexicon.
 STOP: Final = 1
 LINK: Final = 2  # A stop word that can stand inside a term: "of", "de".
-PREFIX: Final = 4  # Always written with a hyphen after it: "non", "anti".
+PREFIX: Final = 4  # Keeps the hyphen after it: "non", "anti", "co".
 VAGUE: Final = 8  # Says nothing as a tag of its own: "thing", "paper", "tuesday".
 OFTEN_NAME: Final = 16  # A plural that is also a name, and then stays as it is: "Windows".
-ALSO_NOUN: Final = 32  # A verb form that is a noun after an article.
+ALSO_NOUN: Final = 32  # Usually of another class, but a noun after an article.
 EMPTY: Final = 64  # Adds nothing at the start of a phrase: "new", "various", "mr".
 USER_STOP: Final = 128  # One of the pipeline's own stop words.
+TERM_HEAD: Final = 512  # Ends many technical terms, which authors like to capitalise: "networks".
+HOLLOW: Final = 256  # Makes no tag even with words before it: "the dumbest thing".
 
 # Bits of what the lexicon knows of two English words in a row.
 COMPOUND: Final = 1  # They are a noun of the dictionary.

@@ -16,27 +16,29 @@ _HALF = np.uint64(32)
 
 # No kernel divides by zero, and leaving out the checks for it lets loops be vectorised.
 kernel = njit(cache=True, nogil=True, error_model="numpy")
+# For a kernel that makes no array. It does not count references to its arguments, which would cost more than its work.
+lean_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 
-@kernel
+@lean_kernel
 def with_character(state: np.uint64, character: np.uint32) -> np.uint64:
     """One step of FNV-1a. A word's hash is SEED taken through its folded characters."""
     return (state ^ np.uint64(character)) * _PRIME
 
 
-@kernel
+@lean_kernel
 def with_word(state: np.uint64, word: np.uint64) -> np.uint64:
     """A phrase's hash is SEED taken through its words' hashes."""
     mixed = (state ^ word) * _GOLDEN
     return mixed ^ (mixed >> _HALF)
 
 
-@kernel
+@lean_kernel
 def first_slot(key: np.uint64, mask: int) -> int:
     return int(np.int64((key * _GOLDEN) >> _HALF) & mask)
 
 
-@kernel
+@lean_kernel
 def table_size(keys: int) -> int:
     """A power of two that leaves at least half of the slots free."""
     size = 16
@@ -50,7 +52,7 @@ class Table(NamedTuple):
     slots: NDArray[np.int32]  # [a power of two] a row, or -1
 
 
-@kernel
+@lean_kernel
 def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key: np.uint64) -> int:
     """The slot that holds the row of `key`, or else the free one where it belongs."""
     slot = first_slot(key, mask)
@@ -59,13 +61,13 @@ def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key
     return int(slot)
 
 
-@kernel
+@lean_kernel
 def find(keys: NDArray[np.uint64], slots: NDArray[np.int32], key: np.uint64) -> int:
     """The row of `key`, or -1."""
     return int(slots[find_slot(keys, slots, len(slots) - 1, key)])
 
 
-@kernel
+@lean_kernel
 def _fill(keys: NDArray[np.uint64], slots: NDArray[np.int32]) -> None:
     for row in range(len(keys)):
         slots[find_slot(keys, slots, len(slots) - 1, keys[row])] = row
@@ -77,7 +79,7 @@ def table(keys: NDArray[np.uint64]) -> Table:
     return Table(keys, slots)
 
 
-@kernel
+@lean_kernel
 def _hash_lines(points: NDArray[np.uint32], folded: NDArray[np.uint32], hashes: NDArray[np.uint64]) -> None:
     line, state = 0, SEED
     for point in points:

@@ -4,23 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.flags import BIG_LETTER, DIGIT, SMALL_LETTER
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.hashing import lean_kernel
 
 
-@kernel
+@lean_kernel
 def is_apostrophe(point: int) -> bool:
     return point == ord("'") or point == ord("’")
 
 
-@kernel
+@lean_kernel
 def is_possessive(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int) -> bool:
     return bool(is_apostrophe(points[at]) and points[at + 1] | 32 == ord("s") and kind[points[at + 2]] < DIGIT)
 
 
-@kernel
+@lean_kernel
 def is_elided(points: NDArray[np.uint32], start: int, at: int) -> bool:
     """Whether `points[start:at]` is an article or pronoun like those of "l'eau", "qu'il" and "dell'arte"."""
-    last, before = points[at - 1] | 32, points[at - 2] | 32
+    last, before, after = points[at - 1] | 32, points[at - 2] | 32, points[at + 1] | 32
+    if last == ord("n") and after == ord("t"):
+        return False
     if at - start == 1:
         return bool(last != ord("i") and last != ord("o") and last != ord("y") and last <= ord("z"))
     if before == ord("u") and last == ord("n"):
@@ -28,7 +30,7 @@ def is_elided(points: NDArray[np.uint32], start: int, at: int) -> bool:
     return bool((before == ord("q") and last == ord("u")) or (before == ord("l") and last == ord("l")))
 
 
-@kernel
+@lean_kernel
 def joins(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: int) -> bool:
     """Whether the mark at `at` joins the letters or digits `points[start:at]` to those right after it."""
     mark, left = points[at], at - start
@@ -46,7 +48,8 @@ def joins(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: i
     if mark == ord("."):
         # A sentence that lacks the space after its full stop goes on with a capital and small letters.
         if right == 1:
-            return bool(after != DIGIT and (left == 1 or after == SMALL_LETTER))
+            is_word = points[at + 1] == ord("a") or points[at + 1] == ord("i")
+            return bool(after != DIGIT and (left == 1 or (after == SMALL_LETTER and not is_word)))
         return bool(right <= 4 and after != DIGIT and (after == SMALL_LETTER or small == 0))
     if mark == ord("&"):
         return left <= 3 and right <= 3
@@ -55,7 +58,7 @@ def joins(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: i
     return False
 
 
-@kernel
+@lean_kernel
 def trailing_signs(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: int) -> int:
     """How many of the signs at `at` end the name `points[start:at]`, as in "C++" and "F#"."""
     if kind[points[at - 1]] == DIGIT:

@@ -21,6 +21,7 @@ LANGUAGES = (
 )
 # fmt: on
 UNKNOWN, ENGLISH, CHINESE, JAPANESE, FRENCH, SPANISH, PORTUGUESE, ITALIAN, GERMAN, DUTCH, RUSSIAN = range(11)
+KOREAN = LANGUAGES.index("ko")
 _ALIASES = {
     **{"eng": "en", "english": "en", "zho": "zh", "chi": "zh", "cmn": "zh", "cn": "zh", "chinese": "zh"},
     **{"fra": "fr", "fre": "fr", "french": "fr", "spa": "es", "spanish": "es", "por": "pt", "portuguese": "pt"},
@@ -30,7 +31,7 @@ _ALIASES = {
 _NUMBERS = {code: number for number, code in enumerate(LANGUAGES)}
 _NUMBERS |= {alias: _NUMBERS[code] for alias, code in _ALIASES.items()}
 # Words read from each text, in this many stretches spread over it.
-_SAMPLE, _STRETCHES = 48, 4
+_SAMPLE, _STRETCHES = 36, 3
 # In the weights' unit, tenths of a power of ten: how far English, and the other full lexicons, start ahead.
 _ENGLISH_LEAD, _MAJOR_LEAD = 22, 8
 
@@ -72,7 +73,7 @@ def _detect(
     weights: NDArray[np.uint8],
     languages: NDArray[np.int8],
 ) -> None:
-    scores = np.empty(weights.shape[1], np.int32)
+    scores, counted = np.empty(weights.shape[1], np.int32), np.zeros(len(keys), np.int32)
     for text in range(len(languages)):
         if languages[text] >= 0:
             continue
@@ -80,7 +81,7 @@ def _detect(
             scores[language] = _MAJOR_LEAD if language <= RUSSIAN else 0
         scores[ENGLISH] = _ENGLISH_LEAD
         length = first[text + 1] - first[text]
-        words = han = kana = latin = cyrillic = 0
+        words = han = kana = latin = cyrillic = hangul = 0
         for step in range(min(length, _SAMPLE)):
             stretch, within = divmod(step, _SAMPLE // _STRETCHES)
             token = first[text] + (step if length <= _SAMPLE else stretch * (length // _STRETCHES) + within)
@@ -92,15 +93,19 @@ def _detect(
             kana += f.HIRAGANA <= kind[point] <= f.KATAKANA
             latin += point < 0x250
             cyrillic += 0x400 <= point < 0x500
+            hangul += 0xAC00 <= point < 0xD7A4
             # A lone letter is more often an initial or a variable than a word.
             row = (
                 find(keys, slots, hashes[token])
                 if end[token] - start[token] > 1 or not flags[token] & f.CAPITAL
                 else -1
             )
-            if row >= 0:
+            # Each word counts once, or a table that repeats "net" and "vs" would pass for Dutch.
+            if row >= 0 and counted[row] <= text:
+                counted[row] = text + 1
                 for language in range(len(scores)):
                     scores[language] += weights[row, language]
+        scores[ENGLISH] += words // 2
         if 2 * latin < words:
             scores[ENGLISH] = 0
             scores[RUSSIAN if 2 * cyrillic > words else UNKNOWN] += _MAJOR_LEAD
@@ -108,6 +113,8 @@ def _detect(
         for language in range(len(scores)):
             if scores[language] > scores[best]:
                 best = language
-        if 4 * han > words:
+        if 3 * hangul > words:
+            best = KOREAN
+        elif 4 * han > words:
             best = JAPANESE if 8 * kana > han else CHINESE
         languages[text] = best

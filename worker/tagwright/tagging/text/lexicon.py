@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import SEED, Table, find, hash_lines, kernel, table, with_character, with_word
+from tagwright.tagging.text.hashing import SEED, Table, find, hash_lines, lean_kernel, table, with_character, with_word
 from tagwright.tagging.text.languages import LANGUAGES, RUSSIAN
 
 # A word that a lexicon lacks takes the entry of its longest listed ending, such as "*tions". Every lexicon lists "*".
@@ -42,7 +42,7 @@ def pairs() -> Pairs:
         return Pairs(*table(stored["keys"]), stored["bits"])
 
 
-@kernel
+@lean_kernel
 def pair_bits(
     keys: NDArray[np.uint64], slots: NDArray[np.int32], bits: NDArray[np.uint8], left: np.uint64, right: np.uint64
 ) -> int:
@@ -51,7 +51,7 @@ def pair_bits(
     return int(bits[row]) if row >= 0 else 0
 
 
-@kernel
+@lean_kernel
 def find_ending(
     points: NDArray[np.uint32],
     folded: NDArray[np.uint32],

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import kernel
-from tagwright.tagging.text.languages import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
+from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.languages import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, KOREAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 from tagwright.tagging.text.tokens import Tokens
-from tagwright.tagging.text.word_classes import ABBREVIATION
 from tagwright.tagging.text.words import Words
 
 # It can be in a phrase, open one, close one, and be one alone; it links two; it can follow the token before it.
@@ -18,16 +17,16 @@ _RARE = 20
 
 
 def find_roles(
-    tokens: Tokens, words: Words, cases: NDArray[np.uint8], classes: NDArray[np.uint8], aside: NDArray[np.bool_]
+    tokens: Tokens, words: Words, classes: NDArray[np.uint8], aside: NDArray[np.bool_]
 ) -> NDArray[np.uint8]:  # [tokens]
     roles = np.empty(len(classes), np.uint8)
     known = words.of_token, words.language, words.key, words.entry
-    _find_roles(tokens.start, tokens.end, tokens.flags, *known, cases, classes, aside, *pairs(), roles)
+    _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, *pairs(), roles)
     _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
     return roles
 
 
-@kernel
+@lean_kernel
 def _find_roles(
     start: NDArray[np.int32],
     end: NDArray[np.int32],
@@ -36,7 +35,6 @@ def _find_roles(
     languages: NDArray[np.int8],
     key: NDArray[np.uint64],
     entry: NDArray[np.uint16],
-    cases: NDArray[np.uint8],
     classes: NDArray[np.uint8],
     aside: NDArray[np.bool_],
     pair_keys: NDArray[np.uint64],
@@ -51,7 +49,7 @@ def _find_roles(
         role = 0
         if aside[token] or flags[token] & f.ADDRESS:
             pass
-        elif traits & f.STOP and not (own == f.NAME and cases[token] == ABBREVIATION and traits & f.OFTEN_NAME):
+        elif traits & f.USER_STOP or (traits & f.STOP and own != f.NAME):
             after_link = romance and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
             role = LINKS if traits & f.LINK or after_link else 0
         elif own <= f.PARTICIPLE or (language == CHINESE and own == f.VERB):
@@ -59,12 +57,19 @@ def _find_roles(
             if own in (f.NOUN, f.NAME, f.GERUND) or language == CHINESE:
                 role |= CLOSES | ALONE
             elif romance:
-                role = INSIDE | CLOSES | (OPENS if own == f.ADJECTIVE else 0)
+                role = INSIDE if traits & f.EMPTY else INSIDE | CLOSES
             elif own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE:
                 role |= CLOSES | ALONE
             if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
                 role &= ~(OPENS | ALONE)
             if traits & (f.VAGUE | f.PREFIX) or letters == 1:
+                role &= ~ALONE
+            if traits & f.HOLLOW and own != f.NAME:
+                role &= ~(CLOSES | ALONE)
+            if letters == 1 and flags[token] & (f.BREAK | f.SENTENCE | f.CAPITAL | f.HAN) == f.BREAK:
+                role &= ~OPENS
+            # The tagger leans to nouns, which is right inside a phrase. Alone, "silly" is no tag.
+            if own == f.NOUN and entry[row, f.CLASS] in (f.ADJECTIVE, f.ADVERB) and not traits & f.ALSO_NOUN:
                 role &= ~ALONE
 
         follows = not flags[token] & f.BREAK
@@ -78,11 +83,14 @@ def _find_roles(
                 follows = own == f.NAME and classes[token - 1] == f.NAME
             elif romance or language == RUSSIAN:
                 # "le président Obama" is a title and a name.
-                follows = (own == f.NAME) == (classes[token - 1] == f.NAME) or own > f.NAME
+                follows = own != f.NAME or classes[token - 1] == f.NAME
+            elif language == KOREAN:
+                # A particle ends its phrase.
+                follows = entry[word[token - 1], f.CUT] == 0
         roles[token] = role | FOLLOWS if follows else role
 
 
-@kernel
+@lean_kernel
 def _join_hyphenated(
     start: NDArray[np.int32],
     end: NDArray[np.int32],
@@ -103,7 +111,9 @@ def _join_hyphenated(
         content, usable = False, not aside[first] and not flags[first] & f.NUMBER
         for token in range(first, last + 1):
             traits = entry[word[token], f.TRAITS]
-            content |= not traits & f.STOP or (flags[token] & f.CAPITAL != 0 and flags[last] & f.NUMBER != 0)
+            content |= not traits & (f.STOP | f.VAGUE) or (
+                flags[token] & f.CAPITAL != 0 and flags[last] & f.NUMBER != 0
+            )
             usable &= not flags[token] & f.ADDRESS and not traits & f.USER_STOP
             usable &= not (flags[token] & f.NUMBER and (end[token] - start[token] > 4 or token < last))
         closes = roles[last] & CLOSES or flags[last] & f.NUMBER or entry[word[last], f.TRAITS] & f.STOP

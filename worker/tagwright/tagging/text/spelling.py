@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters, string
-from tagwright.tagging.text.hashing import kernel
-from tagwright.tagging.text.languages import ENGLISH, RUSSIAN
+from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.languages import ENGLISH, ITALIAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 from tagwright.tagging.text.russian import agree
 from tagwright.tagging.text.tokens import Tokens
-from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED
+from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, SMALL
 from tagwright.tagging.text.words import Words
 
 _NOTHING, _SPACE, _HYPHEN, _APOSTROPHE, _DOT = 0, ord(" "), ord("-"), ord("'"), ord("·")
@@ -39,11 +39,9 @@ def spell(
     return names
 
 
-@kernel
-def _separator(
-    points: NDArray[np.uint32], gap: int, width: int, flags: int, english: bool, bits: int, left: int
-) -> int:
-    """What goes between two words. `left` is the first one's length, or 1 if it is a prefix."""
+@lean_kernel
+def _separator(points: NDArray[np.uint32], gap: int, width: int, bits: int) -> int:
+    """What goes between two words, where the text has `points[gap : gap + width]`."""
     mark = points[gap] if width == 1 else _SPACE
     if width == 0 or bits & f.CLOSED:
         return _NOTHING
@@ -51,12 +49,10 @@ def _separator(
         return _DOT
     if mark == _APOSTROPHE or mark == ord("’"):
         return _APOSTROPHE
-    if bits & f.HYPHENATED or (flags & f.HYPHEN and (not english or left == 1 or flags & f.DIGITS)):
-        return _HYPHEN
-    return _SPACE
+    return _HYPHEN if bits & f.HYPHENATED else _SPACE
 
 
-@kernel
+@lean_kernel
 def _spell(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],
@@ -92,13 +88,18 @@ def _spell(
             if token > first:
                 before = word[token - 1]
                 bits = pair_bits(pair_keys, pair_slots, pair_values, key[before], key[row])
-                left = end[token - 1] - start[token - 1]
-                if entry[before, f.TRAITS] & f.PREFIX:
+                left, prefix = end[token - 1] - start[token - 1], entry[before, f.TRAITS] & f.PREFIX
+                if flags[token] & f.HYPHEN:
+                    # "x-ray", "objective-c", "sars-cov-2"
+                    numbered = (
+                        flags[token] | (flags[token + 1] if token < last and flags[token + 1] & f.HYPHEN else 0)
+                    ) & f.DIGITS
+                    if not english or prefix or numbered or left == 1 or end[token] - start[token] == 1:
+                        bits |= f.HYPHENATED
+                elif prefix and left > 2:
                     bits |= f.HYPHENATED
                 gap = np.int64(end[token - 1])
-                mark = _separator(
-                    points, gap, start[token] - gap, np.int64(flags[token]), english, bits, np.int64(left)
-                )
+                mark = _separator(points, gap, start[token] - gap, bits)
                 if bits & f.EPONYM:
                     out[used], out[used + 1] = _APOSTROPHE, ord("s")
                     used += 2
@@ -107,14 +108,21 @@ def _spell(
                     used += 1
             if english:
                 # Capitals within a sentence tell "Windows" and "Steve Jobs" from windows and jobs.
-                named = entry[row, f.TRAITS] & f.OFTEN_NAME and cases[token] == CAPITALISED
+                traits = entry[row, f.TRAITS]
+                in_name = token > first and cases[token - 1] != SMALL and not traits & f.TERM_HEAD
+                named = cases[token] == CAPITALISED and (traits & f.OFTEN_NAME != 0 or in_name)
                 # A capital S is no plural: "AWS", "MEMS".
-                if points[end[token] - 1] == ord("S"):
+                if points[end[token] - 1] == ord("S") and entry[row, f.CUT]:
                     named = entry[row, f.ZIPF] < 25 or (cases[token] == ABBREVIATION and end[token] - start[token] <= 4)
-                inflects = token == head and not bits & f.FIXED_PLURAL and not named
+                inflects = (token == head and not bits & f.FIXED_PLURAL and not named) or entry[row, f.ENDING] == ord(
+                    "."
+                )
             else:
                 hyphenated = flags[token] & f.HYPHEN or (token < last and flags[token + 1] & f.HYPHEN)
-                inflects = token <= head and not (hyphenated and flags[token] & f.CAPITAL)
+                named = flags[token] & f.CAPITAL != 0 and (
+                    hyphenated or (language <= ITALIAN and cases[head] == CAPITALISED)
+                )
+                inflects = token <= head and not named
             inflects = inflects and singular
             for at in range(start[token], end[token] - (entry[row, f.CUT] if inflects else 0)):
                 out[used] = _APOSTROPHE if points[at] == ord("’") else lower[points[at]]

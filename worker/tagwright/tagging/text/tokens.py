@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, kernel, with_character
+from tagwright.tagging.text.hashing import SEED, lean_kernel, with_character
 from tagwright.tagging.text.joiners import is_apostrophe, is_possessive, joins, trailing_signs
 
 # A line of this many characters that goes on in lower case was wrapped, and its end is only a space.
@@ -38,7 +38,7 @@ def tokenise(points: NDArray[np.uint32], edges: NDArray[np.int64], cuts: NDArray
     return tokens
 
 
-@kernel
+@lean_kernel
 def _punctuation(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int, word_length: int) -> int:
     """The flags that the mark at `at` gives the next token. `word_length` is that of a word that ends here, or 0."""
     mark, opens = points[at], kind[points[at + 1]] >= f.IDEOGRAPH
@@ -65,18 +65,21 @@ def _punctuation(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int, w
     return f.BREAK | f.QUOTE if quotes and opens else f.BREAK
 
 
-@kernel
+@lean_kernel
 def _starts_address(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int) -> bool:
     if points[at] == ord("@"):
         return bool(kind[points[at + 1]] >= f.DIGIT)
     if points[at] == ord(":"):
         return bool(points[at + 1] == ord("/") and points[at + 2] == ord("/"))
+    if points[at] == ord("/"):
+        # A path after a host's name: "example.com/docs". Two names such as "node.js/deno" end otherwise.
+        return bool(at > 4 and points[at - 4] == ord(".") and kind[points[at - 1]] == f.SMALL_LETTER)
     if points[at] != ord(".") or kind[points[at + 1]] < f.DIGIT:
         return False
     return bool(points[at - 1] | 32 == points[at - 2] | 32 == points[at - 3] | 32 == ord("w"))
 
 
-@kernel
+@lean_kernel
 def _scan(
     points: NDArray[np.uint32],
     edges: NDArray[np.int64],
@@ -138,7 +141,7 @@ def _scan(
                     own = f.CAPITAL | f.UPPER if capitals > 1 and 2 * capitals > at - begin else f.CAPITAL
                 if numerals:
                     own |= f.DIGITS
-                    if numerals > _NAME_DIGITS or not _has_letter(points, kind, begin, at):
+                    if numerals > _NAME_DIGITS or _is_quantity(points, kind, begin, at):
                         own |= f.NUMBER
             elif this >= f.IDEOGRAPH:
                 while kind[points[at]] == this and (at == begin or not cuts[at]):
@@ -172,7 +175,7 @@ def _scan(
     return count
 
 
-@kernel
+@lean_kernel
 def _runs_on(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int) -> bool:
     """Whether the word after a stray full stop is too long for a name like ".NET", or starts a sentence."""
     length = 0
@@ -184,14 +187,21 @@ def _runs_on(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int) -> bo
     return bool(kind[points[at]] != kind[points[at + 1]] and not is_net)
 
 
-@kernel
-def _has_letter(points: NDArray[np.uint32], kind: NDArray[np.uint8], begin: int, end: int) -> bool:
-    while begin < end and kind[points[begin]] <= f.DIGIT:
-        begin += 1
-    return begin < end
+@lean_kernel
+def _is_quantity(points: NDArray[np.uint32], kind: NDArray[np.uint8], begin: int, end: int) -> bool:
+    """A number, alone or with a unit or ending: "3rd", "5pm", "1990s", "250mg". But "3d" and "401k" are names."""
+    at = begin
+    while at < end and kind[points[at]] <= f.DIGIT:
+        at += 1
+    if at in (begin, end) or end - at > 3:
+        return at == end
+    last = points[end - 1] | 32
+    if at - begin > 1:
+        return bool(end - at > 1 or last == ord("s"))
+    return end - at == 2 and (last == ord("t") or last == ord("d") or last == ord("h") or last == ord("m"))
 
 
-@kernel
+@lean_kernel
 def _mark_accounts(
     start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], digits: NDArray[np.uint8]
 ) -> None:

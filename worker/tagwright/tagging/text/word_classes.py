@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import kernel
-from tagwright.tagging.text.languages import ENGLISH, GERMAN
+from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.languages import ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.words import Words
 
@@ -38,25 +38,26 @@ def classify(tokens: Tokens, words: Words, cases: NDArray[np.uint8]) -> NDArray[
     return classes
 
 
-@kernel
+@lean_kernel
 def _letter_cases(
     start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], cases: NDArray[np.uint8]
 ) -> None:
     begin = 0
     while begin < len(flags):
-        stop, big, small = begin, 0, 0
+        stop, big, small, shouted = begin, 0, 0, 0
         while stop < len(flags) and (stop == begin or not flags[stop] & f.SENTENCE):
             if flags[stop] & f.CAPITAL:
                 big += 1
+                shouted += flags[stop] & f.UPPER != 0
             elif end[stop] - start[stop] > 3 and not flags[stop] & (f.NUMBER | f.HYPHEN):
                 small += 1
             stop += 1
-        headline = big > 4 * small and big >= (2 if flags[begin] & f.TITLE else 4)
+        headline = (big > 4 * small and big >= 2) if flags[begin] & f.TITLE else (big > 7 * small and big >= 4)
         for token in range(begin, stop):
-            if headline:
-                cases[token] = HEADLINE
-            elif flags[token] & f.UPPER:
+            if flags[token] & f.UPPER and not (headline and 2 * shouted > big):
                 cases[token] = ABBREVIATION
+            elif headline:
+                cases[token] = HEADLINE
             elif flags[token] & f.CAPITAL:
                 cases[token] = FIRST if token == begin else CAPITALISED
             else:
@@ -64,7 +65,7 @@ def _letter_cases(
         begin = stop
 
 
-@kernel
+@lean_kernel
 def clues(
     flags: NDArray[np.uint16],
     cases: NDArray[np.uint8],
@@ -103,7 +104,7 @@ def clues(
     )
 
 
-@kernel
+@lean_kernel
 def _classify(
     flags: NDArray[np.uint16],
     cases: NDArray[np.uint8],
@@ -120,6 +121,10 @@ def _classify(
             # Capitals make a name of "US" and "WHO", but only stress "NOT" and "THE".
             if case == ABBREVIATION and entry[row, f.TRAITS] & f.OFTEN_NAME:
                 best = f.NAME
+            # "São Paulo", where "são" is otherwise "are".
+            elif case == CAPITALISED and best == f.FUNCTION and FRENCH <= language[row] <= ITALIAN:
+                usable = _name_follows(flags, cases, token) and not entry[row, f.TRAITS] & f.USER_STOP
+                best = f.NAME if usable and not flags[token] & f.BREAK else best
         elif language[row] == ENGLISH:
             a, b, c, d, e, g, h, i = clues(flags, cases, word, entry, classes, token)
             top = np.float32(-np.inf)
@@ -133,15 +138,26 @@ def _classify(
                 best = f.NOUN
             elif not flags[token] & f.CAPITAL and best <= f.NAME and _has_capitals_nearby(flags, token):
                 best = f.VERB
-        elif case in (CAPITALISED, ABBREVIATION):
-            best = f.NAME
+        elif case in (CAPITALISED, ABBREVIATION) or (
+            case == FIRST and best == f.NOUN and _name_follows(flags, cases, token)
+        ):
+            best = best if language[row] == RUSSIAN and best == f.ADJECTIVE else f.NAME
+        elif best == f.NOUN and FRENCH <= language[row] <= ITALIAN:
+            # The lexicon cannot tell their nouns from their adjectives, but adjectives follow the noun.
+            if not flags[token] & (f.BREAK | f.HYPHEN) and classes[token - 1] <= f.NAME:
+                best = f.ADJECTIVE
         elif entry[row, f.TRAITS] & f.ALSO_NOUN:
             opens = flags[token] & f.BREAK or classes[token - 1] == f.DETERMINER or classes[token - 1] == f.PREPOSITION
             best = f.NOUN if opens else best
         classes[token] = best
 
 
-@kernel
+@lean_kernel
+def _name_follows(flags: NDArray[np.uint16], cases: NDArray[np.uint8], token: int) -> bool:
+    return bool(token + 1 < len(flags) and cases[token + 1] == CAPITALISED and not flags[token + 1] & f.BREAK)
+
+
+@lean_kernel
 def _has_capitals_nearby(flags: NDArray[np.uint16], token: int) -> bool:
     """Whether the sentence is written with capitals at all."""
     earliest = token - 8

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find, find_slot, hash_words, kernel, table_size, with_character
+from tagwright.tagging.text.hashing import SEED, find, find_slot, hash_words, lean_kernel, table_size, with_character
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, JAPANESE, RUSSIAN
 from tagwright.tagging.text.lexicon import find_ending, lexicon
 from tagwright.tagging.text.markup import plain
@@ -66,7 +66,7 @@ def _hashed(stop_words: frozenset[str]) -> NDArray[np.uint64]:
     return hash_words([plain(word).strip() for word in stop_words])
 
 
-@kernel
+@lean_kernel
 def _gather(
     points: NDArray[np.uint32],
     first: NDArray[np.int32],
@@ -100,7 +100,7 @@ def _gather(
     return count
 
 
-@kernel
+@lean_kernel
 def _describe(
     points: NDArray[np.uint32],
     folded: NDArray[np.uint32],

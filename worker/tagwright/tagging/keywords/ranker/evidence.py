@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import find, kernel, table
+from tagwright.tagging.text.hashing import find, kernel, lean_kernel, table
+from tagwright.tagging.text.languages import RUSSIAN, UNKNOWN
 from tagwright.tagging.text.roles import FOLLOWS, INSIDE
 from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL
 
@@ -15,9 +16,9 @@ from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, HEADL
 (
     IN_TITLE, EARLY, OPEN_LEFT, OPEN_RIGHT, AS_NAME, AS_ABBREVIATION, IN_SMALL, IN_HEADING, QUOTED, LISTED, AS_PLURAL,
     AFTER_BREAK, AFTER_DETERMINER, AFTER_PREPOSITION, AFTER_VERB, BEFORE_BREAK, BEFORE_VERB, BEFORE_PREPOSITION,
-    FIRST, LAST, LONGER, WHOLE_IN_TITLE,
-) = range(22)  # fmt: skip
-COLUMNS = 22
+    FIRST, LAST, LONGER, WHOLE_IN_TITLE, IN_NAME,
+) = range(23)  # fmt: skip
+COLUMNS = 23
 # About an abstract or a lead, in tokens. Beyond `_READ_ALL`, a phrase that occurs once is not considered.
 _OPENING, _READ_ALL = 200, 700
 
@@ -44,6 +45,11 @@ def gather(batch: Batch) -> Evidence:
     kept = (found.count > 1) | (found.token - tokens.first[text] < _READ_ALL)
     # A long text that repeats nothing, such as a list, still has its first candidates.
     kept |= np.arange(len(text)) - found.first[text] < _OPENING
+    # Without word classes, only repetition or capitals show that two words belong together.
+    languages = batch.language_numbers
+    if (unclassed := (languages == UNKNOWN) | (languages > RUSSIAN)).any():
+        named = batch.letter_cases[found.token + found.length - 1] == CAPITALISED
+        kept &= ~unclassed[text] | (found.length == 1) | (found.count > 1) | named
     candidate = kept.nonzero()[0].astype(np.int32)
     row_of = np.full(len(kept), -1, np.int32)
     row_of[candidate] = np.arange(len(candidate))
@@ -86,7 +92,7 @@ def _count_words(
         name_share[text] = names / (first[text + 1] - first[text] + 20)
 
 
-@kernel
+@lean_kernel
 def _add_up(
     first_token: NDArray[np.int32],
     flags: NDArray[np.uint16],
@@ -140,6 +146,9 @@ def _add_up(
         sums[row, BEFORE_BREAK] += closes
         sums[row, BEFORE_VERB] += after == f.VERB or after == f.AUXILIARY
         sums[row, BEFORE_PREPOSITION] += after == f.PREPOSITION
+
+        if begin == last and cases[begin] == CAPITALISED and classes[begin] == f.NAME:
+            sums[row, IN_NAME] += (not open_left and before == f.NAME) or (not open_right and after == f.NAME)
 
         # Occurrences come in order of their start and then their length, which shows the phrases that hold this one.
         longer = max(sums[row, LONGER], commonest_ending_at[last])

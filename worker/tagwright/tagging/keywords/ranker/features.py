@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.hashing import lean_kernel
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, FRENCH, ITALIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 
@@ -14,7 +14,7 @@ FEATURES = 74
 _LOGS = np.log1p(np.arange(8192)).astype(np.float32)
 
 
-@kernel
+@lean_kernel
 def log1p(count: int) -> float:
     """Level from 8,191 on, so that a book looks to the network like the longest papers that it has seen."""
     return float(_LOGS[min(count, len(_LOGS) - 1)])
@@ -42,7 +42,7 @@ def describe(batch: Batch, evidence: e.Evidence, rows: NDArray[np.int64], out: N
     )
 
 
-@kernel
+@lean_kernel
 def _describe_use(
     rows: NDArray[np.int64],
     candidates: NDArray[np.int32],
@@ -88,7 +88,7 @@ def _describe_use(
         out[35, at] = min(name_share[text], 0.25)
 
 
-@kernel
+@lean_kernel
 def _describe_words(
     rows: NDArray[np.int64],
     candidates: NDArray[np.int32],

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker.evidence import Evidence
 from tagwright.tagging.keywords.ranker.features import log1p
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import Table, find, kernel
+from tagwright.tagging.text.hashing import Table, find, lean_kernel
 
 # Columns, each a number of documents. A phrase was a candidate, was that and a tag, or was a tag at all.
 # A word was in the text, and was anywhere in a tag, at the start of a longer one, or at its end.
@@ -42,7 +42,7 @@ def describe(
     _describe(*priors.known, priors.counts, rates, batch.words.of_token, *spans, evidence.candidate, rows, out)
 
 
-@kernel
+@lean_kernel
 def _word_priors(
     keys: NDArray[np.uint64],
     slots: NDArray[np.int32],
@@ -59,7 +59,7 @@ def _word_priors(
             rates[word, 1 + column - INSIDE] = log1p(4 * times) - log1p(seen + 4)
 
 
-@kernel
+@lean_kernel
 def _describe(
     keys: NDArray[np.uint64],
     slots: NDArray[np.int32],

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.keywords.ranker.evidence import Evidence
+from tagwright.tagging.keywords.ranker.evidence import IN_NAME, Evidence
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.hashing import lean_kernel
 
 _DROPPED = np.float32(-1e30)
+_NAME_PART_COST = np.float32(2)
+# A candidate that crowding has cost this much is dropped, even where that leaves a text with fewer tags.
+_MOST_LOST = 2.5
 
 
 class Chosen(NamedTuple):
@@ -26,12 +29,14 @@ def choose(batch: Batch, evidence: Evidence, logits: NDArray[np.float32], top: i
     logit, total = np.empty(room, np.float32), np.empty(room, np.float32)
     found, kept = batch.candidates, evidence.candidate
     spans = found.token[kept], found.length[kept], found.count[kept], evidence.concept[batch.words.of_token]
-    checked = np.zeros(len(kept), np.int32)
-    tags = _choose(evidence.first, *spans, logits.copy(), checked, top, crowding, counts, row, logit, total)
+    checked, lost = np.zeros(len(kept), np.int32), np.zeros(len(kept), np.float32)
+    # One word of a name, which the text never has without the rest: "paulo".
+    remaining = np.where(evidence.sums[:, IN_NAME] == spans[2], logits - _NAME_PART_COST, logits)
+    tags = _choose(evidence.first, *spans, remaining, checked, lost, top, crowding, counts, row, logit, total)
     return Chosen(counts, row[:tags], logit[:tags], total[:tags])
 
 
-@kernel
+@lean_kernel
 def _cost(
     token: NDArray[np.int32],
     length: NDArray[np.int32],
@@ -59,7 +64,7 @@ def _cost(
     return crowding / 2 if shared > 1 else crowding / 8
 
 
-@kernel
+@lean_kernel
 def _choose(
     first: NDArray[np.int32],
     token: NDArray[np.int32],
@@ -68,6 +73,7 @@ def _choose(
     concept: NDArray[np.int32],
     logits: NDArray[np.float32],
     checked: NDArray[np.int32],
+    lost: NDArray[np.float32],
     top: int,
     crowding: float,
     counts: NDArray[np.int64],
@@ -89,7 +95,10 @@ def _choose(
                 break
             # Costs only lower a logit, so only the leader needs comparing with the tags chosen since it last led.
             for tag in range(own + checked[best], tags):
-                logits[best] -= _cost(token, length, count, concept, best, rows[tag], crowding)
+                cost = _cost(token, length, count, concept, best, rows[tag], crowding)
+                logits[best], lost[best] = logits[best] - cost, lost[best] + cost
+            if lost[best] >= _MOST_LOST:
+                logits[best] = _DROPPED
             checked[best] = tags - own
             if logits[best] == highest:
                 rows[tags], chosen_logits[tags], totals[tags] = best, highest, np.log(total)
