@@ -53,11 +53,12 @@ class Bert(Method[BertOptions]):
     options_type = BertOptions
 
     def __init__(self, options: BertOptions) -> None:
-        super().__init__(options if options.encoder else self.prepare(options))
+        super().__init__(options)
         self._encoders: dict[Path | str, Encoder] = {}
         # The other one is loaded when a text needs it, which in an English index is never.
-        if self._encoder(english=True).mask is None and options.segmentation == "model":
-            raise TagwrightError(f'{options.encoder} has no mask token. Set segmentation = "dictionary".')
+        self._encoder(english=True)
+        if options.segmentation == "model" and self._encoder(english=False).mask is None:
+            raise TagwrightError('The encoder has no mask token. Set segmentation = "dictionary".')
 
     @classmethod
     def prepare(cls, options: BertOptions) -> BertOptions:

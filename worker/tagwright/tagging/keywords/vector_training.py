@@ -4,11 +4,11 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, repeat
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.keywords.corpus import batches, count_corpus
@@ -36,7 +36,7 @@ class VectorOptions(Options):
         return self.model_copy(update={"vectors": prepared(self.vectors or MULTILINGUAL_MODEL)})
 
     def opened(self) -> Vectors:
-        return open_vectors(self.vectors or self.model or prepared(MULTILINGUAL_MODEL))
+        return open_vectors(self.vectors or self.model or MULTILINGUAL_MODEL)
 
 
 class Word2VecTraining(TrainingOptions):

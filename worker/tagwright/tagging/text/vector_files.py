@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import re
 import struct
 from collections.abc import Iterator
 from io import BufferedReader, TextIOWrapper
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _GZIP_MAGIC, _ZIP_MAGIC = b"\x1f\x8b", b"PK\x03\x04"
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _BUFFER = 1 << 20
 # Room for a line of 4,096 numbers. A longer one means that the file is something else.
 _LONGEST_LINE = 1 << 17
@@ -71,7 +73,10 @@ def _text(file: BufferedReader) -> Rows:
             vector = np.array(parts[-dimensions:], np.float32)
         except ValueError:
             vector = np.empty(0, np.float32)
-        if dimensions < 2 or len(vector) != dimensions:
+        # A few of GloVe's words hold spaces, but none ends in a number.
+        surplus = len(parts) > dimensions + 1 and _NUMBER.fullmatch(parts[-dimensions - 1])
+        wordless = len(parts) == dimensions and line[0] not in " \t"
+        if dimensions < 2 or len(vector) != dimensions or surplus or wordless:
             raise ValueError(f"line {number} is not a word and its numbers, with spaces between: {line.strip()!r:.40}")
         found += 1
         yield " ".join(parts[:-dimensions]), vector

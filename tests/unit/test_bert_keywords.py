@@ -1,0 +1,95 @@
+"""`bert` and the encoder under it, against plain transformers."""
+
+import shutil
+
+import numpy as np
+import pytest
+import torch
+
+from support.corpus import corpus
+from tagwright import Tagger
+from tagwright.errors import TagwrightError
+from tagwright.tagging.keywords.masked_segmentation import SegmentedBatch, cut
+from tagwright.tagging.text import encoder, hub, int8
+from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.vectors import unit
+
+TEXTS = [document["text"] for document in corpus(8)] + ["", "oven"]
+
+
+@pytest.fixture(scope="module")
+def source():
+    return hub.pinned(hub.ENGLISH_MODEL)
+
+
+def scored(text, source, **options):
+    tagger = Tagger({"taggers": {"k": {"method": "bert", "encoder": source, **options}}})
+    return {tag.name: tag.score for tag in tagger.scored([text])[0]["k"]}
+
+
+def test_a_name_is_pinned_and_then_needs_no_network(source, monkeypatch):
+    assert source == f"{hub.ENGLISH_MODEL}@{hub.folder_of(source).name}"
+    real = hub._snapshot
+    monkeypatch.setattr(hub, "_snapshot", lambda *args, download: pytest.fail() if download else real(*args, False))
+    assert hub.pinned(hub.ENGLISH_MODEL) == hub.pinned(source) == source
+
+
+def test_a_local_folder_serves_and_a_wrong_one_is_refused(source, tmp_path):
+    with pytest.raises(TagwrightError, match=r"no config\.json"):
+        scored(TEXTS[0], tmp_path)
+    shutil.copytree(hub.folder_of(source), tmp_path / "copy")
+    assert scored(TEXTS[0], tmp_path / "copy") == scored(TEXTS[0], source)
+
+
+def test_scores_are_the_papers_cosines(source):
+    tokenizer, model = encoder.load(source)
+    text = "The solar panel is on the roof."
+    with torch.no_grad():
+        states = sum(model(**tokenizer(text, return_tensors="pt"), output_hidden_states=True).hidden_states[-4:])[0]
+    expected = {"solar panel": states[2:4].mean(0), "roof": states[7]}
+    expected = {name: (1 + torch.cosine_similarity(own, states[0], 0).item()) / 2 for name, own in expected.items()}
+    assert scored(text, source, quantise=False) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_long_text_is_read_in_windows(source):
+    text = "The oven is hot. " * 30 + "We saw the telescope."
+    assert set(scored(text, source, window=32)) == {"oven", "telescope"}
+    assert set(scored(text, source, window=32, max_windows=2)) == {"oven"}
+
+
+def test_phrase_length_and_duplicates(source):
+    text = "The solar panel, the solar panel array, and the referee."
+    assert list(scored(text, source, min_words=2, max_words=2)) == ["solar panel"]
+    kept = scored(text, source, max_similarity=0.8)
+    assert "referee" in kept and len(kept) == 2
+
+
+@pytest.mark.parametrize("quantise", [True, False])
+def test_vectors_are_the_same_to_the_bit_in_any_batch(source, quantise):
+    model = encoder.Encoder(source, quantise)
+    together = model.embed(TEXTS * 2, 64)
+    assert all((model.embed([text], 64)[0] == together[row]).all() for row, text in enumerate(TEXTS))
+
+
+def test_integers_and_padding_stay_close_to_plain_floats(source, monkeypatch):
+    model = encoder.Encoder(source, quantise=False)
+    plain = unit(model.embed(TEXTS, 64))
+    # The shapes that a GPU gets.
+    monkeypatch.setattr(model, "_width", lambda length: -(-length // 32) * 32)
+    monkeypatch.setattr(model, "_rows", lambda width: 4)
+    assert unit(model.embed(TEXTS, 64)) == pytest.approx(plain, abs=1e-5)
+    int8.quantise(model.model)
+    assert (unit(model.embed(TEXTS[:2], 64)) * plain[:2]).sum(axis=1).min() > 0.99
+
+
+def test_chinese_with_the_papers_encoder_and_its_segmentation():
+    tagger = Tagger("bert-chinese")
+    assert {"铁路", "物流"} <= set(tagger.tag(["发展铁路和物流。"])[0]["keywords"])
+    model = tagger.stages["keywords"].method._encoder(english=False)
+    batch = SegmentedBatch(Batch([Text("", "发展现代物流体系")]), model, 4)
+    assert batch.forms == ["发展", "现代", "物流", "体系"]
+
+
+@pytest.mark.parametrize("strengths", [np.ones(12), np.sqrt(np.arange(20.0)), np.random.default_rng(0).random(30)])
+def test_no_word_is_cut_longer_than_four_characters(strengths):
+    assert np.diff([-1, *cut(strengths).nonzero()[0], len(strengths)]).max() <= 4
