@@ -13,6 +13,8 @@ TAG_DOCUMENTS = "tagwright.tag_documents"
 
 # A running task says this often that it is alive, so that a dead worker is told from a slow one.
 PULSE_SECONDS = 3.0
+# A worker has several connections, and after a stall it waits this long on each in turn.
+STALL_SECONDS = 3
 
 
 def queue_name() -> str:
@@ -31,16 +33,16 @@ def make_app(broker: str) -> Celery:
         task_default_queue=queue_name(),
         # A stalled connection has to fail before it can be replaced.
         broker_transport_options={
-            "socket_timeout": 10,
+            "socket_timeout": STALL_SECONDS,
             "socket_connect_timeout": 5,
             "socket_keepalive": True,
             "health_check_interval": 5,
-            "read_timeout": 10,
-            "write_timeout": 10,
+            "read_timeout": STALL_SECONDS,
+            "write_timeout": STALL_SECONDS,
             "max_retries": 1,
         },
         broker_connection_timeout=5,
-        broker_heartbeat=10,
+        broker_heartbeat=5,
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 from celery import states
-from celery.backends.rpc import RPCBackend
 from kombu.connection import Connection
 from kombu.messaging import Consumer, Producer
 
@@ -17,6 +16,7 @@ from tagwright.indexing.work import Outcome, Task
 from tagwright.tasks import process
 from tagwright.tasks.app import PULSE_SECONDS, TAG_RANGE, broker_errors, check_broker, make_app, queue_name
 from tagwright.tasks.broker import broker_address
+from tagwright.tasks.replies import Replies
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +44,8 @@ class CeleryRunner:
         check_broker(self.app, broker)
         self.errors = broker_errors(self.app)
         # Results come as messages to a queue of our own, on either broker, so that none has to be polled for.
-        self.app.backend_cls = RPCBackend
-        self.replies = RPCBackend(self.app).binding
+        self.app.backend_cls = Replies
+        self.replies = Replies(self.app).binding
         self.window = float(FIRST_WINDOW)
         self._sent: dict[str, _Sent] = {}
         self._arrived: list[tuple[Task, Outcome]] = []
@@ -163,8 +163,12 @@ class CeleryRunner:
         now = time.monotonic()
         if not (silent := [id for id, sent in self._sent.items() if now > sent.heard + SILENCE_SECONDS]):
             return
-        assert self._connections
-        queue = self.app.amqp.queues[queue_name()](self._connections[1].channel)
+        # It may be our own connections that have stalled.
+        if now > self._heard + SILENCE_SECONDS:
+            self._disconnect(None)
+        if not (connections := self._connect()):
+            return
+        queue = self.app.amqp.queues[queue_name()](connections[1].channel)
         queue.declare()
         waiting = queue.queue_declare().message_count
         for id in silent:
@@ -175,6 +179,3 @@ class CeleryRunner:
                 self._arrived.append((self._sent.pop(id).task, Outcome(rest=sent.task.spans, problem="lost")))
             else:
                 sent.heard = now - SILENCE_SECONDS + PULSE_SECONDS
-        # It may be our own connection that has stalled.
-        if now > self._heard + SILENCE_SECONDS:
-            self._disconnect(None)

@@ -13,7 +13,6 @@ from typing import Any
 
 import msgspec
 from celery import Celery, states
-from celery.backends.rpc import RPCBackend
 from celery.exceptions import SecurityWarning
 
 from tagwright.engine import dialect
@@ -34,6 +33,7 @@ from tagwright.tasks.app import (
     queue_name,
 )
 from tagwright.tasks.broker import broker_address
+from tagwright.tasks.replies import Replies
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Worker:
     def __init__(self, url: str, broker: str) -> None:
         self.url, self.address, self.ledger = url, broker_address(broker), Ledger()
         self.app = make_app(broker)
-        self.replies = RPCBackend(self.app)
+        self.replies = Replies(self.app)
         dialect.check_engine(connect(url))
         check_broker(self.app, broker)
         self._register(self.app)
