@@ -2,15 +2,18 @@
 #
 #   make demo [FILE=documents.jsonl] [ARGS=--once]
 #   make test [ENGINE_URL=https://...] [ENGINE_VERSION=2.19] [ARGS="-k rollover"]
+#   make benchmark [SHARED=folder-with-the-data-sets] [PEERS=python-that-has-the-peers]
 
 PYTHON ?= python3
 VENV ?= .venv
+SHARED ?= ../shared
+PEERS ?= python
 BIN := $(VENV)/bin
 
 # On a cluster of your own, only the tests that use it are run.
 TESTS := $(if $(ENGINE_URL),tests/integration,tests)
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmark
 
 demo: $(VENV)/.demo-installed
 	@$(BIN)/tagwright demo $(if $(FILE),"$$FILE") $(ARGS)
@@ -23,6 +26,11 @@ lint: $(VENV)/.test-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmark: $(VENV)/.test-installed
+	$(BIN)/python benchmarks/speed.py --shared "$(SHARED)" --peers-python "$(PEERS)"
+	$(BIN)/python benchmarks/backfill.py newsgroups rate scale --shared "$(SHARED)"
+	$(BIN)/python benchmarks/following.py latency idle conflicts --shared "$(SHARED)"
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -9,7 +9,7 @@ import msgspec
 from tagwright.engine.client import Engine, describe
 from tagwright.engine.indices import put_mapping
 from tagwright.engine.writes import REQUEST_BYTES
-from tagwright.tagging.documents import conventional_among
+from tagwright.tagging.documents import clean, conventional_among
 from tagwright.tagging.files import Record
 from tagwright.tagging.pipeline import Pipeline
 
@@ -64,5 +64,5 @@ def _requests(records: Iterable[Record], pipeline: Pipeline) -> Iterator[tuple[l
 def _line(value: Any) -> bytes:
     try:
         return msgspec.json.encode(value) + b"\n"
-    except UnicodeEncodeError:  # Half of a surrogate pair, which only an escape can spell.
-        return json.dumps(value).encode() + b"\n"
+    except UnicodeEncodeError:  # Half of a surrogate pair, which can make the engine index none of the field.
+        return clean(json.dumps(value, ensure_ascii=False)).encode() + b"\n"
