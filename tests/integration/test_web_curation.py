@@ -40,9 +40,7 @@ def test_blocks_and_merges_reach_searches_and_tag_and_can_be_undone(engine, inde
         after = api.facet(facet_size=200)
         assert not {"heat pump", "solar panel"} & after.keys()
         assert after["Solar"] == before["solar panel"]
-        assert {"heat pump", "solar panel", "Solar"} & set(api.post("/tag", json=text).json()["keywords"]) == {
-            "Solar"
-        }
+        assert {"heat pump", "solar panel", "Solar"} & set(api.post("/tag", json=text).json()["keywords"]) == {"Solar"}
         assert api.read("/corrections")["corrections"] == made[::-1]
 
         for correction in made:

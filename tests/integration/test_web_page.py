@@ -20,6 +20,10 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+def is_fault(line):
+    return line.type == "error" and "Failed to load resource" not in line.text
+
+
 @pytest.fixture
 def page(browser):
     """Fails the test on a script error, a breach of the security policy, or a request to another host."""
@@ -27,7 +31,7 @@ def page(browser):
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         page = context.new_page()
         page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        page.on("console", lambda line: is_fault(line) and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
         yield page
     assert faults == []
@@ -129,9 +133,12 @@ def test_errors_say_what_happened_and_offer_a_way_on(page, library):
 
 
 def test_curation_and_status(page, engine, index_name):
+    # No write can keep this document's number as it is, so it is skipped.
+    engine.request("PUT", f"/_ingest/pipeline/{index_name}", {"processors": []})
     create(engine, index_name)
     put(engine, index_name, 12)
-    put(engine, index_name, {"deep": b'{"text":' + b"[" * 150 + b"]" * 150 + b"}"})
+    put(engine, index_name, {"exact": b'{"text":"Heat pumps","price":1.10}'})
+    engine.request("PUT", f"/{index_name}/_settings", {"index.final_pipeline": index_name})
     backfill(engine, index_name)
     first, second, *_ = keywords(engine, index_name)["0"]
     with serving(engine, index_name, curate=True) as api:
@@ -162,7 +169,7 @@ def test_curation_and_status(page, engine, index_name):
 
         page.get_by_role("link", name="Status").click()
         expect(page.locator(".progress")).to_contain_text("13 documents")
-        expect(page.locator(".rows li")).to_contain_text([re.compile("deep.*nests")])
+        expect(page.locator(".rows li")).to_contain_text([re.compile("exact.*final pipeline")])
 
 
 def test_the_playground_behind_a_token(page):

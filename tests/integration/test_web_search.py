@@ -117,7 +117,9 @@ def test_an_unknown_tagger_is_named(api):
 
 def test_awkward_documents_are_still_listed(engine, index_name):
     create(engine, index_name, 3, {"highlight.max_analyzed_offset": 100}, properties={"text": {"type": "text"}})
-    put(engine, index_name, {"long": {"text": "needle " + "hay " * 60_000}, "cut": b'{"text":["needle \\ud83d cut",7]}'})
+    put(
+        engine, index_name, {"long": {"text": "needle " + "hay " * 60_000}, "cut": b'{"text":["needle \\ud83d cut",7]}'}
+    )
     for routing in "ab":
         put(engine, index_name, {"twin": {"text": f"Routed by {routing}"}}, routing=routing)
     with serving(engine, index_name) as api:

@@ -21,14 +21,14 @@ BOOKS = {
 FILLER = 25
 
 
-def fill_library(engine, index):
+def fill_library(engine, index, shards=2):
     """Also makes the alias INDEX-energy, which shows only that shelf."""
     keyword = {"type": "keyword"}
     tags = {"properties": {"keywords": keyword, "categories": keyword}}
     create(
         engine,
         index,
-        2,
+        shards,
         properties={"autotags": tags, "shelf": keyword, "text": {"type": "text", "analyzer": "english"}},
     )
     books = BOOKS | {f"f{n}": (f"Ledger {n}", "Routine accounts.", ["ledger"], "Records") for n in range(FILLER)}

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagwright.inline import rewriting
+from tagwright.inline import rewriting, splicing
 from tagwright.inline.rewriting import indexing
-from tagwright.inline.splicing import spliced, stamped_bulk
+from tagwright.inline.splicing import stamped_bulk
 from tagwright.inline.stamps import Stamps
 
 JSON = {"Content-Type": "application/json"}
@@ -24,6 +24,10 @@ class Naming:
 
 
 STAMPS = Stamps(Naming())
+
+
+def spliced(document, stamp):
+    return splicing.spliced(document, json.loads(document), stamp)
 
 
 def test_every_byte_of_the_document_stays():
@@ -59,7 +63,8 @@ def test_any_document_gains_the_tags_and_nothing_else(document, indent, ascii_on
     }
 
 
-def test_only_whole_documents_in_a_bulk_change():
+def test_only_whole_documents_in_a_bulk_change(monkeypatch):
+    monkeypatch.setattr(splicing, "BATCH", 2)
     template = """
 {"delete":{"_id":"1"}}
 {"index":{"_id":7}}\r

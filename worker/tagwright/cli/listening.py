@@ -22,7 +22,9 @@ class Address:
             found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError):
             raise TagwrightError(f"--host {host!r} is not an address. Give one such as 127.0.0.1.") from None
-        self._family, _, _, _, self._address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        # `localhost` has both kinds of address, and more clients try IPv4.
+        chosen = next((entry for entry in found if entry[0] == socket.AF_INET), found[0])
+        self._family, self._address = chosen[0], chosen[4]
 
     @property
     def loopback(self) -> bool:

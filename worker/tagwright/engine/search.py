@@ -42,7 +42,8 @@ class Selection:
     excluded: Sequence[Choice] = ()
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True)
+class Hit:
     """`matched` holds the words of the document that the engine's analyser took for those of the query."""
 
     index: str
@@ -172,9 +173,7 @@ def searchable_fields(engine: Engine, target: str) -> tuple[list[str], list[str]
     prefix = f"{FIELD}."
     ours = {name.removeprefix(prefix): kinds for name, kinds in fields.items() if name.startswith(prefix)}
     texts = [name for name, kinds in fields.items() if not name.startswith(prefix) and any("text" in k for k in kinds)]
-    taggers = [
-        name for name, kinds in ours.items() if list(kinds) == ["keyword"] and name[0] != "_" and "." not in name
-    ]
+    taggers = [name for name, kinds in ours.items() if "keyword" in kinds and name[0] != "_" and "." not in name]
     return sorted(texts), sorted(taggers, key=lambda name: (name != "keywords", name))
 
 
@@ -193,7 +192,7 @@ def _either_case(character: str) -> str:
 
 def _failure(reply: dict[str, Any]) -> EngineError | None:
     if "error" in reply:
-        return refusal(reply.get("status", 500), reply, "the search")
+        return refusal(reply.get("status", 500), reply, "POST", "_msearch")
     if failures := reply["_shards"].get("failures"):
         kind, reason = describe(failures[0].get("reason"))
         return EngineError(f"The search failed on a shard of {failures[0].get('index')}: {reason}", 500, kind)

@@ -35,8 +35,9 @@ def _stamps_for(client: Any) -> Stamps:
 
 def _tagged(stamps: Stamps, actions: Iterator[Any], index: str | None, batch_size: int) -> Iterator[Any]:
     while batch := list(islice(actions, batch_size)):
-        for action, stamp in zip(batch, stamps.of([_write(action, index) for action in batch]), strict=True):
-            yield action if stamp is None else _with_stamp(action, stamp)
+        writes = [_write(action, index) for action in batch]
+        for action, write, stamp in zip(batch, writes, stamps.of(writes), strict=True):
+            yield _with_stamp(action, write, stamp) if write and stamp else action
 
 
 def _snapshot(action: Any) -> Any:
@@ -76,11 +77,11 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _with_stamp(action: Any, stamp: dict[str, Any]) -> Any:
+def _with_stamp(action: Any, write: Write, stamp: dict[str, Any]) -> Any:
     if isinstance(action, str):
-        return spliced(action.encode(), stamp).decode()
+        return spliced(action.encode(), write.source, stamp).decode()
     if isinstance(action, bytes):
-        return spliced(action, stamp)
+        return spliced(action, write.source, stamp)
     if "_source" in action:
-        return action | {"_source": _with_stamp(action["_source"], stamp)}
+        return action | {"_source": _with_stamp(action["_source"], write, stamp)}
     return action | {FIELD: stamp}

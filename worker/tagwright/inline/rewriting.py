@@ -26,7 +26,7 @@ class Indexing(NamedTuple):
     """A request that indexes one document, or a `_bulk` of them."""
 
     bulk: bool
-    index: str | None
+    target: str | None
     id: str | None
     encoding: str
 
@@ -36,9 +36,9 @@ class Indexing(NamedTuple):
         if plain is None:
             return body
         if self.bulk:
-            tagged = stamped_bulk(stamps, plain, self.index)
+            tagged = stamped_bulk(stamps, plain, self.target)
         else:
-            tagged = stamped_document(stamps, plain, self.index or "", self.id)
+            tagged = stamped_document(stamps, plain, self.target or "", self.id)
         return body if tagged == plain else _encoded(tagged, self.encoding)
 
 

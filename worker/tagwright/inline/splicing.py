@@ -1,19 +1,24 @@
 """Adds `autotags` to the bytes of a request, so that every other value stays as it was written, digit for digit."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
 
 from tagwright.engine.source import with_field
 from tagwright.indexing.stored import FIELD
-from tagwright.inline.stamps import BATCH, Stamps, Write, write_of
+from tagwright.inline.stamps import Stamps, Write, write_of
 
 KEY = f'"{FIELD}":'.encode()
 JSON_SPACE = b" \t\r\n"
+# A client that waits for each answer leaves the other cores idle, and much of tagging runs without the GIL.
+THREADS = min(os.cpu_count() or 1, 4)
+BATCH = 250
 
-_raw_fields = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_encode = msgspec.json.Encoder().encode
 _action = msgspec.json.Decoder(dict[str, dict[str, Any]])
 
 
@@ -28,12 +33,11 @@ def write_in(target: object, id: object, document: bytes) -> Write | None:
         return None
 
 
-def spliced(document: bytes, stamp: dict[str, Any]) -> bytes:
-    """`document` is a valid JSON object. An `autotags` that it already holds is replaced."""
-    fields = _raw_fields.decode(document)
+def spliced(document: bytes, fields: Collection[str], stamp: dict[str, Any]) -> bytes:
+    """`document` is a valid JSON object with these `fields`. An `autotags` that it already holds is replaced."""
     if FIELD not in fields:
-        end = len(document.rstrip(JSON_SPACE)) - 1
-        return b"".join((document[:end], b"," if fields else b"", KEY, msgspec.json.encode(stamp), document[end:]))
+        end = document.rindex(b"}")
+        return b"".join((document[:end], b"," if fields else b"", KEY, _encode(stamp), document[end:]))
     # The engine refuses a repeated key, and writing the fields out again would hide it by dropping a value.
     if len(json.loads(document, object_pairs_hook=list, parse_int=str)) != len(fields):
         return document
@@ -41,8 +45,8 @@ def spliced(document: bytes, stamp: dict[str, Any]) -> bytes:
 
 
 def stamped_document(stamps: Stamps, body: bytes, index: str, id: str | None) -> bytes:
-    [stamp] = stamps.of([write_in(index, id, body)])
-    return body if stamp is None else spliced(body, stamp)
+    [stamp] = stamps.of([write := write_in(index, id, body)])
+    return spliced(body, write.source, stamp) if write and stamp else body
 
 
 def stamped_bulk(stamps: Stamps, body: bytes, index: str | None) -> bytes:
@@ -52,12 +56,16 @@ def stamped_bulk(stamps: Stamps, body: bytes, index: str | None) -> bytes:
         documents = list(_documents(lines))
     except (NotBulk, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return body
-    for start in range(0, len(documents), BATCH):
+
+    def stamp_batch(start: int) -> None:
         batch = documents[start : start + BATCH]
         writes = [write_in(meta.get("_index") or index, meta.get("_id"), lines[number]) for number, meta in batch]
-        for (number, _), stamp in zip(batch, stamps.of(writes), strict=True):
-            if stamp is not None:
-                lines[number] = spliced(lines[number], stamp)
+        for (number, _), write, stamp in zip(batch, writes, stamps.of(writes), strict=True):
+            if write and stamp:
+                lines[number] = spliced(lines[number], write.source, stamp)
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        list(threads.map(stamp_batch, range(0, len(documents), BATCH)))
     return b"\n".join(lines)
 
 

@@ -12,7 +12,6 @@ from tagwright.indexing.stored import FIELD
 
 log = logging.getLogger("tagwright.inline")
 
-BATCH = 1000
 QUIET_SECONDS = 60
 
 

@@ -2,11 +2,12 @@
 
 import threading
 from collections import defaultdict
+from functools import cached_property
 
 from pydantic import BaseModel, Field
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.registry import METHODS, installed
+from tagwright.tagging.registry import METHODS, installed, method_type
 from tagwright.tagging.tagger import Tagger
 
 
@@ -17,14 +18,17 @@ class MethodInfo(BaseModel):
 
 class Playground:
     def __init__(self) -> None:
-        # A classifier means nothing without a model or labels. One that the server has shows under its own pipeline.
-        self.methods = [
-            MethodInfo(name=name, light=entry.extra is None)
-            for name, entry in METHODS.items()
-            if entry.kind == "keywords" and installed(entry.extra)
-        ]
         self._taggers: dict[str, Tagger] = {}
         self._loading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    @cached_property
+    def methods(self) -> list[MethodInfo]:
+        """Those that need no model or labels of the user's. One that does can be the server's own pipeline."""
+        return [
+            MethodInfo(name=name, light=entry.extra is None)
+            for name, entry in METHODS.items()
+            if entry.kind == "keywords" and installed(entry.extra) and not _needs_settings(name)
+        ]
 
     def tagger(self, method: str) -> Tagger:
         names = [info.name for info in self.methods]
@@ -34,3 +38,10 @@ class Playground:
             if method not in self._taggers:
                 self._taggers[method] = Tagger(method=method)
             return self._taggers[method]
+
+
+def _needs_settings(method: str) -> bool:
+    # Importing torch only to ask would take seconds. If such a method does need one, trying it says so.
+    if METHODS[method].extra == "torch":
+        return False
+    return any(field.is_required() for field in method_type(method).options_type.model_fields.values())

@@ -50,9 +50,10 @@ class JsonRoute(APIRoute):
 
 
 def router() -> APIRouter:
+    content = {"application/json": {"schema": Problem.model_json_schema()}}
     problems: dict[int | str, dict[str, Any]] = {
-        "4XX": {"model": Problem, "description": "The request is refused."},
-        "5XX": {"model": Problem, "description": "The engine failed or cannot be reached."},
+        "4XX": {"content": content, "description": "The request is refused."},
+        "5XX": {"content": content, "description": "The engine failed or cannot be reached."},
     }
     return APIRouter(route_class=JsonRoute, responses=problems)
 
@@ -62,6 +63,13 @@ def answer_problems(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         causes = [f"{'.'.join(map(str, cause['loc'])):.100}: {cause['msg']}" for cause in error.errors()[:3]]
         return JSONResponse({"detail": "; ".join(causes) + "."}, 422)
+
+    @app.exception_handler(405)
+    async def wrong_method(request: Request, error: HTTPException) -> Response:
+        # Starlette names only the methods of the first route with this path.
+        methods = {name.upper() for name in app.openapi()["paths"].get(request.url.path, ())}
+        allowed = ", ".join(sorted(methods | set((error.headers or {}).get("Allow", "GET").split(", "))))
+        return JSONResponse({"detail": f"This path takes {allowed}."}, 405, {"Allow": allowed})
 
     @app.exception_handler(TagwrightError)
     async def refused(_: Request, error: TagwrightError) -> Response:

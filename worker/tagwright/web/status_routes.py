@@ -35,14 +35,12 @@ def status_routes(
     served: ServedIndex | None, curate: bool, playground: Playground, registry: CollectorRegistry
 ) -> APIRouter:
     routes = router()
-    offer = About(
-        version=version("tagwright"), index=served.target if served else None, curate=curate, methods=playground.methods
-    )
 
     @routes.get("/about")
-    async def about() -> About:
+    def about() -> About:
         """What this server offers."""
-        return offer
+        index = served.target if served else None
+        return About(version=version("tagwright"), index=index, curate=curate, methods=playground.methods)
 
     @routes.get("/health")
     def health() -> Health:

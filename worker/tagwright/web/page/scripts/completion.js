@@ -16,8 +16,18 @@ export function completing(input, parameters, pick) {
     const options = offers.map(({ tagger, tag, count }, at) => {
       // On mousedown, because a click would come after the box has lost the keyboard and closed the list.
       const onmousedown = (event) => choose(event, at);
-      const attributes = { id: `${list.id}-${at}`, role: "option", "aria-selected": String(at === active), onmousedown };
-      return el("li", attributes, el("span.name", writing(tag), tag), el("span.count", {}, `${tagger} · ${number(count)}`));
+      const attributes = {
+        id: `${list.id}-${at}`,
+        role: "option",
+        "aria-selected": String(at === active),
+        onmousedown,
+      };
+      return el(
+        "li",
+        attributes,
+        el("span.name", writing(tag), tag),
+        el("span.count", {}, `${tagger} · ${number(count)}`),
+      );
     });
     fill(list, options).hidden = !offers.length;
     input.setAttribute("aria-expanded", String(offers.length > 0));

@@ -7,7 +7,9 @@ import { link } from "./state.js";
 
 function row(correction) {
   const { tagger, document: address } = correction;
-  const where = address ? el("a", { href: link({ view: "document", ...address }) }, `document ${address.id}`) : "all documents";
+  const where = address
+    ? el("a", { href: link({ view: "document", ...address }) }, `document ${address.id}`)
+    : "all documents";
   return el(
     "li",
     {},
@@ -24,7 +26,11 @@ export function correctionsView() {
     fill(
       element,
       el("h1", {}, "Corrections"),
-      el("p.lead", {}, "These are kept apart from the computed tags, and still hold after a document is tagged or indexed again."),
+      el(
+        "p.lead",
+        {},
+        "These are kept apart from the computed tags, and still hold after a document is tagged or indexed again.",
+      ),
       corrections.length
         ? el("ul.card.rows", {}, corrections.map(row))
         : notice("No corrections yet", "Use the pencil beside a tag to block it, merge it, or take it off a document."),

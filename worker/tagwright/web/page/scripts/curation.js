@@ -61,7 +61,11 @@ function tagForm(tagger, label, button, submit) {
     event.preventDefault();
     submit(input.value.trim());
   };
-  const box = completing(input, () => ({ tagger }), (_, tag) => (input.value = tag));
+  const box = completing(
+    input,
+    () => ({ tagger }),
+    (_, tag) => (input.value = tag),
+  );
   return el("form.inline-form", { onsubmit }, box, el("button.button", {}, button));
 }
 
@@ -82,9 +86,22 @@ function openDialog(tagger, tag, address) {
     "dialog",
     { "aria-labelledby": "dialog-title", onclose: () => dialog.remove() },
     el("header", {}, el("h2", { id: "dialog-title" }, `Correct “${tag}”`), close),
-    address && option("This document", "Take the tag off this one only.", button("button.button", "Remove", { action: "remove", document: address })),
-    option("Merge", "Every document with this tag gets another in its place.", tagForm(tagger, "Merge into", "Merge", (into) => choose({ action: "merge", into }))),
-    option("Block", "No document gets this tag, now or later.", button("button.button.danger", "Block", { action: "block" })),
+    address &&
+      option(
+        "This document",
+        "Take the tag off this one only.",
+        button("button.button", "Remove", { action: "remove", document: address }),
+      ),
+    option(
+      "Merge",
+      "Every document with this tag gets another in its place.",
+      tagForm(tagger, "Merge into", "Merge", (into) => choose({ action: "merge", into })),
+    ),
+    option(
+      "Block",
+      "No document gets this tag, now or later.",
+      button("button.button.danger", "Block", { action: "block" }),
+    ),
     el("p.quiet", {}, "Any of these can be undone under Corrections."),
   );
   document.body.append(dialog);
@@ -93,5 +110,9 @@ function openDialog(tagger, tag, address) {
 
 export function curateButton(tagger, tag, address) {
   const label = `Correct ${tag}`;
-  return el("button.tool", { onclick: () => openDialog(tagger, tag, address), "aria-label": label, title: label }, icon("edit"));
+  return el(
+    "button.tool",
+    { onclick: () => openDialog(tagger, tag, address), "aria-label": label, title: label },
+    icon("edit"),
+  );
 }

@@ -30,7 +30,13 @@ export function documentView(about) {
       "section.card",
       { "aria-label": heading(tagger), ...tone(tagger) },
       el("h2.label", {}, heading(tagger)),
-      tags.length ? el("ol.scored", {}, tags.map((tag) => tagRow(tagger, tag, address))) : el("p.quiet", {}, "None."),
+      tags.length
+        ? el(
+            "ol.scored",
+            {},
+            tags.map((tag) => tagRow(tagger, tag, address)),
+          )
+        : el("p.quiet", {}, "None."),
       about.curate && addForm(tagger, address),
     );
   }
@@ -47,7 +53,12 @@ export function documentView(about) {
   }
 
   async function show(state, signal) {
-    const back = el("a.back", { href: link({ ...selection(state), page: state.page }) }, icon("back"), "Back to results");
+    const back = el(
+      "a.back",
+      { href: link({ ...selection(state), page: state.page }) },
+      icon("back"),
+      "Back to results",
+    );
     let found;
     try {
       found = await get("document", { index: state.index, id: state.id, routing: state.routing }, signal);

@@ -47,7 +47,9 @@ export function writing(text) {
 export const plain = (segments) => segments.map((segment) => segment.text).join("");
 
 export function marked(name, segments) {
-  const parts = segments.map(({ text, marks }) => (marks.length ? Object.assign(el("mark", {}, text), { marks }) : text));
+  const parts = segments.map(({ text, marks }) =>
+    marks.length ? Object.assign(el("mark", {}, text), { marks }) : text,
+  );
   return el(name, writing(plain(segments)), parts);
 }
 

@@ -6,11 +6,16 @@ import { el, fill, heading, icon, number, writing } from "./dom.js";
 import { choice, selection, toggled, withChoice } from "./state.js";
 import { tone } from "./tags.js";
 
-const FOLDED = 10;
+const FOLDED = 12;
 
 export function facet(tagger, about) {
   const list = el("div");
-  const finder = el("input", { type: "search", maxlength: 200, placeholder: "Find a tag", "aria-label": `Find in ${tagger}` });
+  const finder = el("input", {
+    type: "search",
+    maxlength: 200,
+    placeholder: "Find a tag",
+    "aria-label": `Find in ${tagger}`,
+  });
   let state, commonest;
   let unfolded = false;
 
@@ -25,7 +30,11 @@ export function facet(tagger, about) {
       el("span.count", {}, number(count)),
     );
     const label = `Exclude ${tag}`;
-    const exclude = el("a.tool", { href: withChoice(state, key, "not"), "aria-label": label, title: label }, icon("exclude"));
+    const exclude = el(
+      "a.tool",
+      { href: withChoice(state, key, "not"), "aria-label": label, title: label },
+      icon("exclude"),
+    );
     return el("li", {}, toggle, el("span.tools", {}, exclude, about.curate && curateButton(tagger, tag)));
   }
 
@@ -36,7 +45,12 @@ export function facet(tagger, about) {
     };
     const more = el("button.more", { onclick, "data-key": "more" }, unfolded ? "Show fewer" : "Show more");
     if (!commonest.length) fill(list, el("p.quiet", {}, "None in these documents."));
-    else fill(list, el("ul", {}, commonest.slice(0, unfolded ? undefined : FOLDED).map(row)), commonest.length > FOLDED && more);
+    else
+      fill(
+        list,
+        el("ul", {}, commonest.slice(0, unfolded ? undefined : FOLDED).map(row)),
+        commonest.length > FOLDED && more,
+      );
   }
 
   const find = latest(async (signal, prefix) => {
@@ -55,7 +69,13 @@ export function facet(tagger, about) {
   });
 
   return {
-    element: el("section.facet", { "aria-label": heading(tagger), ...tone(tagger) }, el("h2.label", {}, heading(tagger)), finder, list),
+    element: el(
+      "section.facet",
+      { "aria-label": heading(tagger), ...tone(tagger) },
+      el("h2.label", {}, heading(tagger)),
+      finder,
+      list,
+    ),
     show(newState, counts) {
       [state, commonest] = [newState, counts];
       finder.value = "";

@@ -41,7 +41,13 @@ function drawHeader(state, name) {
 }
 
 function tokenForm() {
-  const input = el("input", { type: "password", "aria-label": "Token", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const input = el("input", {
+    type: "password",
+    autocomplete: "off",
+    "aria-label": "Token",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     keepToken(input.value.trim());

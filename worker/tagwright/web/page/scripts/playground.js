@@ -21,8 +21,18 @@ const EXAMPLES = {
 
 export function playgroundView(about) {
   const title = el("input", { placeholder: "Title (optional)", "aria-label": "Title", dir: "auto" });
-  const text = el("textarea", { placeholder: "Paste a text in any language", "aria-label": "Text", rows: 7, required: true, dir: "auto" });
-  const cards = el("div.comparison", { "aria-live": "polite" }, notice("Nothing to compare yet", "Paste a text, or try an example."));
+  const text = el("textarea", {
+    placeholder: "Paste a text in any language",
+    "aria-label": "Text",
+    rows: 10,
+    required: true,
+    dir: "auto",
+  });
+  const cards = el(
+    "div.comparison",
+    { "aria-live": "polite" },
+    notice("Nothing to compare yet", "Paste a text, or try an example."),
+  );
   const boxes = about.methods.map(({ name, light }) => el("input", { type: "checkbox", value: name, checked: light }));
   let running;
 
@@ -50,7 +60,13 @@ export function playgroundView(about) {
     call("POST", "playground", { body, signal }).then(
       ({ tags }) => {
         const taggers = Object.entries(tags);
-        fill(content, taggers.map(([tagger, found]) => [taggers.length > 1 && el("h3.label", {}, heading(tagger)), tagList(tagger, found)]));
+        fill(
+          content,
+          taggers.map(([tagger, found]) => [
+            taggers.length > 1 && el("h3.label", {}, heading(tagger)),
+            tagList(tagger, found),
+          ]),
+        );
       },
       (error) => fill(content, el("p.problem", {}, error.message)),
     );
@@ -62,7 +78,11 @@ export function playgroundView(about) {
     running?.abort();
     running = new AbortController();
     const methods = boxes.filter((box) => box.checked).map((box) => box.value);
-    fill(cards, [null, ...methods].map((method) => card(method, running.signal)));
+    fill(
+      cards,
+      [null, ...methods].map((method) => card(method, running.signal)),
+    );
+    cards.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   const examples = Object.entries(EXAMPLES).map(([language, example]) => {
@@ -73,15 +93,16 @@ export function playgroundView(about) {
     return el("button.more", { type: "button", onclick, ...writing(language) }, language);
   });
   const choices = about.methods.map(({ name }, at) => el("label.check", {}, boxes[at], name));
+  const heavy = about.methods.filter(({ light }) => !light).map(({ name }) => name);
   const form = el(
     "form.card.playground",
     { onsubmit: compare },
     title,
     text,
     el("fieldset", {}, el("legend.label", {}, "Methods"), choices),
-    about.methods.some(({ light }) => !light) && el("p.quiet", {}, "Those not ticked at first may download a model on first use."),
+    heavy.length > 0 && el("p.quiet", {}, `These may download a model on first use: ${heavy.join(", ")}.`),
     el("div.actions", {}, el("button.button.primary", {}, "Compare"), el("span.quiet", {}, "Examples:"), examples),
   );
   const lead = el("p.lead", {}, "See which tags each method gives a text. Nothing is stored.");
-  return { element: el("div.wide", {}, el("h1", {}, "Playground"), lead, form, cards), show() {} };
+  return { element: el("div.wide", {}, el("h1", {}, "Playground"), lead, el("div.bench", {}, form, cards)), show() {} };
 }

@@ -16,7 +16,11 @@ function hitItem(state, { index, id, routing, title, snippet, tags }) {
   return el(
     "li.hit",
     {},
-    el(title.length ? "h3" : "h3.untitled", {}, el("a", { href }, title.length ? marked("span", title) : `Document ${id}`)),
+    el(
+      title.length ? "h3" : "h3.untitled",
+      {},
+      el("a", { href }, title.length ? marked("span", title) : `Document ${id}`),
+    ),
     snippet.length > 0 && marked("p", snippet),
     el("div.chips", {}, chips),
   );
@@ -43,7 +47,12 @@ function pager(state, pages) {
 
 function nothing(state, total) {
   const button = (target, text) => el("a.button", { href: link(target) }, text);
-  if (total) return notice("There is no such page", "The results end before it.", button(selection(state), "Go to the first page"));
+  if (total)
+    return notice(
+      "There is no such page",
+      "The results end before it.",
+      button(selection(state), "Go to the first page"),
+    );
   if (state.q || state.tag.length || state.not.length) {
     return notice("No documents match", "Try fewer words, or take a tag off.", button({}, "Show all documents"));
   }
@@ -52,5 +61,12 @@ function nothing(state, total) {
 
 export function results(state, { hits, total, pages }) {
   if (!hits.length) return nothing(state, total);
-  return [el("ol.hits", {}, hits.map((hit) => hitItem(state, hit))), pages > 1 && pager(state, pages)];
+  return [
+    el(
+      "ol.hits",
+      {},
+      hits.map((hit) => hitItem(state, hit)),
+    ),
+    pages > 1 && pager(state, pages),
+  ];
 }

@@ -10,7 +10,13 @@ import { chip, cloud, tone } from "./tags.js";
 
 function searchBox() {
   const placeholder = "Search, or start typing a tag";
-  const input = el("input", { type: "search", maxlength: 200, placeholder, "aria-label": "Search", enterkeyhint: "search" });
+  const input = el("input", {
+    type: "search",
+    maxlength: 200,
+    placeholder,
+    "aria-label": "Search",
+    enterkeyhint: "search",
+  });
   const pick = (tagger, tag) => {
     input.value = "";
     go(withChoice({ ...current(), q: "" }, choice(tagger, tag), "tag"));
@@ -57,7 +63,12 @@ export function searchView(about) {
   const found = el("div.results");
   const discover = el("aside.discover", { "aria-label": "More tags" });
   const onclick = () => opener.setAttribute("aria-expanded", String(sidebar.classList.toggle("open")));
-  const opener = el("button.button.opener", { onclick, "aria-expanded": "false", "aria-controls": "facets" }, icon("filter"), "Filters");
+  const opener = el(
+    "button.button.opener",
+    { onclick, "aria-expanded": "false", "aria-controls": "facets" },
+    icon("filter"),
+    "Filters",
+  );
   const facets = new Map();
   let shownQuery;
 
@@ -67,10 +78,17 @@ export function searchView(about) {
     if (names.join() !== [...facets.keys()].join()) {
       facets.clear();
       names.forEach((name) => facets.set(name, facet(name, about)));
-      fill(sidebar, [...facets.values()].map(({ element }) => element));
+      fill(
+        sidebar,
+        [...facets.values()].map(({ element }) => element),
+      );
     }
     facets.forEach((its, name) => its.show(state, counts[name]));
-    if (!names.length) fill(sidebar, notice("No tags yet", ["Run ", el("code", {}, `tagwright backfill ${about.index}`), " to add them."]));
+    if (!names.length)
+      fill(
+        sidebar,
+        notice("No tags yet", ["Run ", el("code", {}, `tagwright backfill ${about.index}`), " to add them."]),
+      );
   }
 
   async function show(state, signal) {
@@ -94,7 +112,15 @@ export function searchView(about) {
     drawFacets(state, reply.facets);
     fill(
       discover,
-      panel("Related tags", reply.related.length > 0 && el("div.chips", {}, reply.related.map((tag) => chip(state, tag)))),
+      panel(
+        "Related tags",
+        reply.related.length > 0 &&
+          el(
+            "div.chips",
+            {},
+            reply.related.map((tag) => chip(state, tag)),
+          ),
+      ),
       panel("Tag cloud", cloudTagger && cloud(state, cloudTagger, reply.facets[cloudTagger])),
     );
   }

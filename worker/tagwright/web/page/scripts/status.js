@@ -14,9 +14,20 @@ function progress({ documents, pending, following, job }) {
   return el(
     "section.card.progress",
     {},
-    el("header", {}, el("h2", {}, title), el("span.quiet", {}, `${number(done)} of ${counted(documents, "document")} done`)),
+    el(
+      "header",
+      {},
+      el("h2", {}, title),
+      el("span.quiet", {}, `${number(done)} of ${counted(documents, "document")} done`),
+    ),
     el("progress", { value: documents ? done / documents : 1, "aria-label": "Documents done" }),
-    el("p.quiet", {}, following ? "New and edited documents are being followed." : ["Nothing is following this index. ", command(`run ${job}`), " tags new documents as they come."]),
+    el(
+      "p.quiet",
+      {},
+      following
+        ? "New and edited documents are being followed."
+        : ["Nothing is following this index. ", command(`run ${job}`), " tags new documents as they come."],
+    ),
   );
 }
 
@@ -24,11 +35,13 @@ function figures({ tagged, pending, failed, skipped, lag, rate, following }) {
   const values = {
     Tagged: number(tagged),
     Pending: number(pending),
-    "Failed or skipped": number(failed + skipped),
+    Failed: number(failed + skipped),
     Lag: lag == null ? "–" : `${number(lag)} s`,
     "Per second": following ? number(Math.round(rate)) : "–",
   };
-  const cards = Object.entries(values).map(([name, value]) => el("div.card", {}, el("dt.label", {}, name), el("dd", {}, value)));
+  const cards = Object.entries(values).map(([name, value]) =>
+    el("div.card", {}, el("dt.label", {}, name), el("dd", {}, value)),
+  );
   return el("dl.figures", {}, cards);
 }
 
@@ -44,8 +57,17 @@ function warnings({ indices, outdated, corrections_pending, job }) {
 function failedDocuments({ failures, failed, skipped, job }) {
   if (!failures.length) return el("p.quiet", {}, "None.");
   const rows = failures.map(({ index, id, kind, reason }) => {
-    const name = el("a", { href: link({ view: "document", index, id }), "data-key": `${index} ${id}` }, `${index} / ${id}`);
-    return el("li", {}, el("div", {}, el("h3", {}, name), el("p.quiet", {}, reason)), el("span.chip.excluded", {}, kind));
+    const name = el(
+      "a",
+      { href: link({ view: "document", index, id }), "data-key": `${index} ${id}` },
+      `${index} / ${id}`,
+    );
+    return el(
+      "li",
+      {},
+      el("div", {}, el("h3", {}, name), el("p.quiet", {}, reason)),
+      el("span.chip.excluded", {}, kind),
+    );
   });
   const more = failed + skipped > rows.length ? `These are the first ${rows.length}. ` : "";
   return [el("ul.card.rows", {}, rows), el("p.quiet", {}, more, command(`retry ${job}`), " tries them again.")];
@@ -64,7 +86,7 @@ export function statusView() {
       if (signal.aborted) return;
       // Not while the tab is hidden, nor while someone is selecting text to copy.
       if (document.hidden || !getSelection().isCollapsed) setTimeout(again, REFRESH_MS);
-      else redraw();
+      else show(null, signal).catch(() => signal.aborted || redraw());
     };
     setTimeout(again, REFRESH_MS);
   }
