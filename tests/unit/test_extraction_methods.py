@@ -199,3 +199,19 @@ def test_an_ensemble_joins_a_label_and_the_same_keyword(tmp_path):
     trained("linear", [d | {"labels": [{"cooking": "Ovens"}.get(d["labels"][0], "Other")]} for d in corpus()], tmp_path)
     found = scored("The oven and the recipe.", method="ensemble", members=[{"model": tmp_path}, "tfidf"])
     assert list(found) == ["Ovens", "recipe"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"method": "rake", "phrases": "between-stop-words"},
+        {"method": "cluster", "clusterer": "k-means", "clusters": 3},
+        {"method": "cluster", "clusterer": "mean-shift", "weighted": False},
+        {"method": "weighted-features", "number": "titles"},
+    ],
+    ids=lambda table: " ".join(map(str, table.values())),
+)
+def test_other_settings_give_the_same_tags_in_any_batch(table):
+    tagger = Tagger({"taggers": {"k": table}})
+    documents = ["", "the", "oven", "網絡安全。", "网络安全和火箭。", CHINESE, *corpus(5), {"title": "oven"}]
+    assert tagger.scored(documents) == [tagger.scored([document])[0] for document in documents]

@@ -19,7 +19,7 @@ from tagwright.tagging.method import Method, Tag
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.encoder import Encoder
 from tagwright.tagging.text.hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, pinned
-from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases
+from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases, owners
 from tagwright.tagging.text.vectors import unit
 
 # Few tokenizers average more. It bounds how much of a very long text is tokenised.
@@ -54,6 +54,7 @@ class Bert(Method[BertOptions]):
 
     def __init__(self, options: BertOptions) -> None:
         super().__init__(options)
+        self._most_chars = options.window * options.max_windows * _CHARS_A_PIECE
         self._encoders: dict[Path | str, Encoder] = {}
         # The other one is loaded when a text needs it, which in an English index is never.
         self._encoder(english=True)
@@ -77,6 +78,9 @@ class Bert(Method[BertOptions]):
         if options.segmentation == "model" and "zh" in batch.languages:
             batch = SegmentedBatch(batch, self._encoder(english=False), options.layers)
         phrases = noun_phrases(batch, options.min_words, options.max_words)
+        starts = batch.tokens.start
+        read = starts[phrases.token] - starts[batch.tokens.first[owners(phrases.first)]] < self._most_chars
+        phrases = phrases.where(read)
         scores = np.zeros(len(phrases.token))
         english = np.array(batch.languages) == "en"
         for wanted in (True, False):
@@ -131,7 +135,7 @@ class Bert(Method[BertOptions]):
         windows = []
         for text in texts:
             begin, own = tokens.start[tokens.first[text]], slice(first_seen[text], first_seen[text + 1])
-            stop = min(tokens.end[tokens.first[text + 1] - 1] + 1, begin + most * _CHARS_A_PIECE)
+            stop = min(int(tokens.end[tokens.first[text + 1] - 1]) + 1, int(begin) + self._most_chars)
             encoded = encoder.tokenizer.encode(batch.joined[begin:stop], add_special_tokens=False)
             if not (ids := encoded.ids[:most]):
                 continue

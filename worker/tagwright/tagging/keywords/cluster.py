@@ -99,7 +99,7 @@ class Cluster(Method[ClusterOptions]):
         rows, kept = keep.nonzero()[0], phrases.where(keep)
         phrase, token = kept.members()
         table, word = word_vectors(self._vectors, batch, token)
-        shares = table.any(axis=1)[word] * (idf[token] if self.options.weighted else idf[token] > 0)
+        shares = np.asarray(table.any(axis=1))[word] * (idf[token] if self.options.weighted else idf[token] > 0)
         shares = shares / np.maximum(np.bincount(phrase, shares), 1e-12)[phrase]
         if self.options.weighted:
             table = unit(table)
@@ -116,7 +116,7 @@ class Cluster(Method[ClusterOptions]):
         if self.options.weighted:
             weights = _salience(points, weights)
         # A phrase with no known word is like no other, so it forms a cluster of its own.
-        known, unknown = points.any(axis=1).nonzero()[0], (~points.any(axis=1)).nonzero()[0]
+        known, unknown = np.flatnonzero(points.any(axis=1)), np.flatnonzero(~points.any(axis=1))
         labels, exemplars = np.empty(len(points), np.int64), unknown
         labels[unknown] = np.arange(len(unknown))
         if len(known):
@@ -149,8 +149,7 @@ class Cluster(Method[ClusterOptions]):
 
 def _salience(points: Floats, weights: Floats) -> Floats:
     """TF-IDF, raised for a phrase that lies near the text's subject."""
-    subject = weights @ points
-    closeness = np.maximum(points @ subject / max(np.linalg.norm(subject), 1e-12), 0)
+    closeness = np.maximum(points @ unit(weights @ points), 0)
     salience: Floats = weights * (0.1 + closeness)
     return salience
 

@@ -69,7 +69,8 @@ class Corpus:
 
     def __init__(self, model: Path | None) -> None:
         self._counts = load_file(model / _FILE) if model else None
-        self.documents, self.title_words = self._counts["totals"].tolist() if self._counts else (0, 0)
+        totals: list[int] = self._counts["totals"].tolist() if self._counts else [0, 0]
+        self.documents, self.title_words = totals
 
     def idf(self, batch: Batch) -> NDArray[np.float64]:  # [tokens]
         """The inverse document frequency of each token's word, and 0 for a stop word."""

@@ -20,7 +20,7 @@ class Member(MethodSettings):
 
 class EnsembleOptions(Options):
     members: tuple[Member, ...] = Field(
-        ({"method": "auto", "weight": 2}, "tfidf", "textrank"),  # type: ignore[arg-type]
+        ({"method": "auto", "weight": 2}, "tfidf", "textrank"),
         min_length=1,
         validate_default=True,
         description="The methods, each a name or a table of its settings with a `weight`.",

@@ -5,16 +5,13 @@ to one word when masking each moves the other's vector far. It takes two forward
 """
 
 import re
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.chinese import word_cuts
 from tagwright.tagging.text.encoder import Encoder
-from tagwright.tagging.text.tokens import Tokens, tokenise
 
 # The cost grows with the square of a clause's length. The dictionary cuts what lies past these limits.
 _CLAUSE = re.compile("[\u3400-\u9fff]{3,32}")
@@ -28,14 +25,13 @@ class SegmentedBatch(Batch):
         self._chinese = [number for number, language in enumerate(batch.languages) if language == "zh"]
         self._encoder, self._layers = encoder, layers
 
-    @cached_property
-    def tokens(self) -> Tokens:  # type: ignore[override]
-        cuts = word_cuts(self._parts, self.points, self._edges)
+    def _cuts(self) -> NDArray[np.bool_]:
+        cuts = super()._cuts()
         for text in self._chinese:
             clauses = _CLAUSE.finditer(self.joined, self._edges[2 * text], self._edges[2 * text + 2])
             for clause in islice(clauses, _MOST_CLAUSES):
                 cuts[clause.start() + 1 : clause.end()] = cut(bonds(self._encoder, clause[0], self._layers))
-        return tokenise(self.points, self._edges, cuts)
+        return cuts
 
 
 def bonds(encoder: Encoder, clause: str, layers: int) -> NDArray[np.float64]:  # [characters - 1]

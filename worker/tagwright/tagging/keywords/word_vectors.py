@@ -91,7 +91,7 @@ class WordVectors(Method[WordVectorsOptions]):
         """[keywords], between 0 and 1."""
         cosine, mean = self.options.distance == "cosine", counts @ words / counts.sum()
         points = np.vstack([words, unit(mean) if cosine else mean])
-        near = points @ self._keywords.T
+        near: NDArray[np.floating] = points @ self._keywords.T
         if cosine:
             near = (1 + near) / 2
         else:
@@ -105,7 +105,7 @@ class WordVectors(Method[WordVectorsOptions]):
         if not self.options.split:
             return order[:count]
         phrase, share = self._is_phrase[order], round(count * self._is_phrase.mean())
-        return order[np.where(phrase, np.cumsum(phrase) <= share, np.cumsum(~phrase) <= count - share)]
+        return order.compress(np.where(phrase, np.cumsum(phrase) <= share, np.cumsum(~phrase) <= count - share))
 
     @classmethod
     def train(cls, training: Training, options: WordVectorsTraining) -> dict[str, Any]:

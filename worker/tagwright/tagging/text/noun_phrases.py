@@ -35,7 +35,8 @@ class Phrases(NamedTuple):
 
     def where(self, keep: NDArray[np.bool_]) -> "Phrases":
         rows = keep.nonzero()[0]
-        return Phrases(np.searchsorted(rows, self.first), *(column[rows] for column in self[1:]))
+        first = np.searchsorted(rows, self.first)
+        return Phrases(first, self.token[rows], self.length[rows], self.uses[rows], self.source[rows])
 
 
 def noun_phrases(batch: Batch, min_words: int, max_words: int) -> Phrases:

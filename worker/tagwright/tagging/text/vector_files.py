@@ -5,7 +5,7 @@ import itertools
 import re
 import struct
 from collections.abc import Iterator
-from io import BufferedReader, TextIOWrapper
+from io import BufferedReader, FileIO, TextIOWrapper
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ class Subwords(NamedTuple):
 def opened(path: Path) -> BufferedReader:
     with path.open("rb") as file:
         compressed = file.read(2) == _GZIP_MAGIC
-    return BufferedReader(gzip.GzipFile(path), _BUFFER) if compressed else path.open("rb", _BUFFER)
+    return BufferedReader(gzip.GzipFile(path) if compressed else FileIO(path), _BUFFER)
 
 
 def read_vectors(file: BufferedReader) -> tuple[Rows, Subwords | None]:
