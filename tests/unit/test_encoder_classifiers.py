@@ -36,7 +36,8 @@ def own_encoder_model(tmp_path_factory):
     vocabulary = {piece: number for number, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])}
     torch.manual_seed(0)
     sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
-    BertModel(BertConfig(len(vocabulary), max_position_embeddings=15, **sizes)).save_pretrained(folder / "encoder")
+    config = BertConfig(vocab_size=len(vocabulary), max_position_embeddings=15, **sizes)
+    BertModel(config).save_pretrained(folder / "encoder")
     BertTokenizer(vocabulary).save_pretrained(folder / "encoder")
     options = {"encoder": str(folder / "encoder"), "learning_rate": 0.01, "epochs": 15}
     train("transformer", *labelled_texts(300), folder / "model", options)
@@ -60,7 +61,7 @@ def test_a_transformer_scores_the_same_alone_and_in_a_batch(own_encoder_model):
 
 
 def test_a_hub_encoder_is_pinned_and_only_its_changes_are_stored(tmp_path):
-    options = {"encoder": ENGLISH_MODEL, "epochs": 1, "batch_size": 8, "max_tokens": 12}
+    options = {"encoder": ENGLISH_MODEL, "epochs": 2, "batch_size": 8, "learning_rate": 2e-4}
     summary = train("transformer", *labelled_texts(80), tmp_path, options).summary
     assert summary["encoder"].startswith(f"{ENGLISH_MODEL}@")
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 12e6  # of the encoder's 91 MB

@@ -4,11 +4,12 @@ import random
 
 import numpy as np
 import pytest
+import torch
 
 from support.labelled import FILLER, TOPICS, labelled_texts
 from tagwright import Tagger, locations
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories import neural_training
+from tagwright.tagging.categories import neural_training, word_network
 from tagwright.tagging.training import train
 
 QUICK = {"epochs": 3, "batch_size": 16}
@@ -40,7 +41,10 @@ def test_empty_and_unknown_texts_get_no_label(model):
     assert labels_of(model, [*texts, "photon"], threshold=0, top=1) == [*[[]] * len(texts), ["science/physics"]]
 
 
-def test_scores_are_the_same_alone_and_in_a_batch(model):
+@pytest.mark.parametrize("floats", ["this machine's", "float32"])
+def test_scores_are_the_same_alone_and_in_a_batch(model, floats, monkeypatch):
+    if floats == "float32":
+        monkeypatch.setattr(word_network, "fastest_float", lambda device: torch.float32)
     chance, words = random.Random(0), " ".join([*TOPICS.values(), FILLER]).split()
     lengths = [1, 2, 5, 6, 16, 17, 255, 256, 900, *(chance.randint(1, 50) for _ in range(40))]
     documents = [" ".join(chance.choices(words, k=length)) for length in lengths]

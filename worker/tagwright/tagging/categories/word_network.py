@@ -12,7 +12,13 @@ from pydantic import Field
 from tagwright.tagging.categories.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, Fit
 from tagwright.tagging.categories.known_words import KnownWords, in_batches, opening_words
-from tagwright.tagging.categories.neural_training import NeuralTraining, Trainer, padded, start_at_label_shares
+from tagwright.tagging.categories.neural_training import (
+    NeuralTraining,
+    Trainer,
+    in_parts,
+    padded,
+    start_at_label_shares,
+)
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.word_layers import Network, WordLayers
 from tagwright.tagging.categories.word_table import learnable_table, pretrained_table
@@ -81,8 +87,12 @@ class WordNetwork(Classifier[ClassifierOptions]):
             by_places[len(ids[row]) + -len(ids[row]) % LENGTH_STEP].append(row)
         logits = np.zeros((len(batch), len(self.labels)), np.float32)
         for places, alike in by_places.items():
-            for rows in np.array_split(alike, -(-len(alike) * places // WORDS_AT_ONCE)):
-                logits[rows] = self.logits([ids[row] for row in rows])
+            most = WORDS_AT_ONCE // places
+            # Kernels round in their own ways. A GPU picks them by shape, and a CPU has another for a lone text.
+            fewest = 2 if self.device == "cpu" else most
+            for rows in in_parts(np.array(alike), most):
+                filled = np.resize(rows, max(fewest, len(rows)))
+                logits[rows] = self.logits([ids[row] for row in filled])[: len(rows)]
         return Scores(logits, known)
 
     @torch.inference_mode()
