@@ -45,7 +45,7 @@ def test_the_sample_is_bounded_random_and_follows_the_query(engine, index_name):
         assert list(sample(engine, index_name, query=query).values()) == [["sport"]] * 100
     with pytest.raises(TagwrightError, match="matches the query"):
         sample(engine, index_name, query="labels:nothing")
-    with pytest.raises(TagwrightError, match="Fields found: .*labels"):
+    with pytest.raises(TagwrightError, match=r"Fields found: .*labels"):
         sample(engine, index_name, "topic")
 
 

@@ -50,6 +50,7 @@ def terms(tmp_path):
         ("v.csv", "Product,Synonym 1,Synonym 2\nKubernetes,kube,k8s\nNeural Network,,\n"),
         ("v.csv", "synonym,preferred term\nkube,Kubernetes\nk8s,Kubernetes\n,Neural Network\n"),
         ("v.csv", "uri,label_fr,label_en,synonyms\nu1,,Kubernetes,k8s\nu2,Réseau,Neural Network,\n"),
+        ("v.csv", "Kubernetes,k8s\nNeural\tNetwork,net\nOther,else"),
         ("v.txt", "Kubernetes\tk8s\nNeural Network\n"),
         ("v.ttl", TURTLE),
         ("v.rdf", XML),
@@ -110,6 +111,7 @@ def test_labels_in_any_language_give_one_tag_in_the_chosen_one(terms):
     ("name", "content", "message"),
     [
         ("v.txt", "# nothing\n", "holds no terms"),
+        ("v.txt", "Kubernetes,k8s\nSmith, John", "one term or several"),
         ("v.txt", "x" * 300, "300 characters"),
         ("v.ttl", TURTLE[:-9], "not valid Turtle"),
         ("v.rdf", XML[:-9], "not valid RDF/XML"),
@@ -122,10 +124,14 @@ def test_a_bad_vocabulary_is_refused(terms, name, content, message):
         terms(content, name=name)
 
 
-def test_xml_entities_read_no_other_file(terms, tmp_path):
-    (secret := tmp_path / "secret").write_text("hunter2")
-    doctype = f'<!DOCTYPE r [<!ENTITY x SYSTEM "{secret.as_uri()}">]><rdf:RDF'
-    assert "hunter2" not in str(terms(XML.replace("<rdf:RDF", doctype).replace("netes<", "netes&x;<"), name="v.rdf"))
+def test_only_plain_xml_entities_are_read(terms):
+    def declaring(entities):
+        return XML.replace("<rdf:RDF", f"<!DOCTYPE r [{entities}]><rdf:RDF").replace("netes<", "&x;<")
+
+    assert terms(declaring('<!ENTITY x "netes">'), name="v.rdf") == ["Kubernetes", "Neural Network"]
+    for entities in ('<!ENTITY x SYSTEM "other.txt">', '<!ENTITY y "ha"><!ENTITY x "&y;&y;">'):
+        with pytest.raises(TagwrightError, match="XML entity"):
+            terms(declaring(entities), name="v.rdf")
 
 
 @pytest.mark.parametrize("method", ["auto", "rake"])
@@ -190,6 +196,8 @@ def test_aliases(tmp_path, terms):
     found = tags(aliases=tmp_path / "aliases.txt")
     assert found == tags(aliases={"K8s": "Kubernetes"})
     assert "kubernetes cluster" in found
+    (tmp_path / "aliases.csv").write_text("Note;Tag;Alias\nshort;Kubernetes;k8s\n")
+    assert tags(aliases=tmp_path / "aliases.csv") == found
     assert not any("k8s" in tag for tag in found)
     assert tags("K8s is Kubernetes.", aliases={"k8s": "Kubernetes"}) == ["Kubernetes"]
     assert terms("Kubernetes", aliases={"k8s": "kubernetes"}) == ["Kubernetes"]

@@ -24,6 +24,7 @@ def load(folder, text, **files):
     ("text", "message"),
     [
         ('feilds = ["a"]', "Did you mean 'fields'.*Choose from: format, fields"),
+        ("", "is empty"),
         ("top = 3", "belongs in a tagger's table"),
         ("format = 2", "format 2"),
         ('[taggers.k]\nmethod = "yake"', "Unknown method 'yake'. Choose from: auto, tfidf"),

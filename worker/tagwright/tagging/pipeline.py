@@ -61,6 +61,8 @@ class Pipeline(BaseModel):
             if path.stat().st_size > MAX_FILE_BYTES:
                 raise TagwrightError(f"A pipeline can have {MAX_FILE_BYTES >> 20} MB. Put long lists in files.")
             data = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            if not data:
+                raise TagwrightError("The file is empty. Write a pipeline in it, or leave out --config.")
             if model:
                 supply_model(data.get("taggers"), base, model)
             return cls.from_dict({key: data[key] for key in data if taggers or key != "taggers"}, base)

@@ -56,15 +56,13 @@ def sample_rows(results: Sequence[Result]) -> list[int]:
 
 
 def cluster_section(example: Example, points: Sequence[Point]) -> str:
-    axes = [
-        linear_axis(f"{name} principal component", [point[place] for point in points])
-        for place, name in enumerate(("first", "second"))
-    ]
+    x = linear_axis("first principal component", [point.x for point in points])
+    y = linear_axis("second principal component", [point.y for point in points])
     return (
         "<h2>A document's phrases in clusters</h2>"
         "<p>The phrases' vectors as the method <code>cluster</code> groups them, flattened by principal component "
         f"analysis. Lines join each phrase to its cluster's keyword.</p><article>{_excerpt(example)}"
-        f"{Plot(axes[0], axes[1], 1000, 560).points(points)}</article>"
+        f"{Plot(x, y, 1000, 560).points(points)}</article>"
     )
 
 

@@ -15,6 +15,8 @@ XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _PREFERRED = {SKOS.prefLabel, XL.prefLabel}
 _OTHERS = {SKOS.altLabel, SKOS.hiddenLabel, XL.altLabel, XL.hiddenLabel}
 _NOT_CONCEPTS = {SKOS.ConceptScheme, SKOS.Collection, SKOS.OrderedCollection}
+# Editors shorten namespaces with entities. Any other kind can make a small file expand without end.
+_PLAIN_ENTITY = re.compile(r"""<!ENTITY\s+[\w.-]+\s+(?:"[^"&<]{0,300}"|'[^'&<]{0,300}')""")
 
 # It logs a traceback for each malformed date or URI, none of which we read.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
@@ -52,6 +54,8 @@ class _Labels(Graph):
 
 def read_skos(text: str, path: Path) -> list[Concept]:
     is_xml = re.match(r"\s*<([?!]|[\w.:-]+\s)", text) is not None
+    if is_xml and len(_PLAIN_ENTITY.findall(text)) < text.count("<!ENTITY"):
+        raise TagwrightError(f"{path} declares an XML entity that is long, nested or in another file. Write it out.")
     graph = _Labels()
     try:
         # Given as data, since rdflib would fetch a name that looks like a URL.

@@ -20,7 +20,10 @@ _HEADINGS = {
     "language": r"lang(uage)?",
     "id": r"id|uri|url|code|notation",
 }
-_ALIAS_HEADINGS = {"alias", "from", "synonym", "variant", "to", "tag", "term", "preferred", "canonical", "replacement"}
+_ALIAS_HEADINGS = (
+    {"alias", "from", "synonym", "variant"},
+    {"to", "tag", "term", "preferred", "canonical", "replacement"},
+)
 _SKOS_START = re.compile(r"\s*(<\?xml|<rdf:|<!DOCTYPE|<!--|@prefix|@base|prefix\s+\w*:\s*<|<\S+>\s+<\S+>\s)", re.I)
 
 
@@ -35,11 +38,12 @@ def read_words(path: Path) -> list[str]:
 def read_aliases(path: Path) -> dict[str, str]:
     """Lines of `alias, tag` or `alias => tag`."""
     lines = [re.sub(r"\s*(=>|->|→| = )\s*", "\t", line) for line in _lines(_text(path))]
-    rows = [cells for row in _rows(lines, path) if (cells := [tidy(cell) for cell in row if cell.strip()])]
-    for number, row in enumerate(rows[:HEADER_WITHIN_LINES]):
-        if len(row) == 2 and set(map(column_key, row)) <= _ALIAS_HEADINGS:
-            backwards = column_key(row[1]) in ("alias", "from", "synonym", "variant")
-            rows = [pair[::-1] if backwards else pair for pair in rows[number + 1 :]]
+    table = [list(map(tidy, row)) for row in _rows(lines, path)]
+    rows = [list(filter(None, row)) for row in table]
+    for number, row in enumerate(table[:HEADER_WITHIN_LINES]):
+        alias, tag = ([n for n, cell in enumerate(row) if column_key(cell) in names] for names in _ALIAS_HEADINGS)
+        if alias and tag:
+            rows = [list(filter(None, own[alias[0] :][:1] + own[tag[0] :][:1])) for own in table[number + 1 :]]
             break
     if odd := [row for row in rows if len(row) != 2]:
         raise TagwrightError(f"{path} has the line {', '.join(odd[0])!r:.80}. Write one pair a line: k8s, kubernetes")
@@ -63,6 +67,11 @@ def read_concepts(path: Path) -> list[Concept]:
         concepts = _table_concepts(list(_rows(_lines(text), path)))
     else:
         concepts = [Concept([(term, "")], []) for line in _lines(text) if (term := tidy(line))]
+        if 2 * sum(bool(re.search("[,;|]|=>", concept.preferred[0][0])) for concept in concepts) > len(concepts):
+            raise TagwrightError(
+                f"Most lines of {path} could be one term or several. "
+                "End its name in .csv if they list synonyms, or in .tsv if each line is one term."
+            )
     if not concepts:
         raise TagwrightError(f"{path} holds no terms. Write one a line, or give SKOS concepts a skos:prefLabel.")
     if (labels := sum(len(concept.preferred) + len(concept.others) for concept in concepts)) > MAX_LABELS:
@@ -78,14 +87,15 @@ def _lines(text: str) -> list[str]:
     """With comments blanked. `#hashtag` is a term, and `# a note` is not."""
     if text.count("\n") > MAX_LABELS:
         raise TagwrightError(f"A list of terms can have {MAX_LABELS:,} lines.")
-    return [f"{line}\n" for line in re.sub(r"^(#+([ \t].*)?|sep=.)$", "", text, flags=re.M).split("\n")]
+    return [f"{line}\n" for line in re.sub(r"^(#+([ \t].*)?|sep=.|```\w*)$", "", text, flags=re.M).split("\n")]
 
 
 def _rows(lines: list[str], path: Path) -> Iterator[list[str]]:
     # The separator is the one that comes first on most lines: later ones may stand between synonyms.
     unquoted = (re.sub(r'"[^"]*"', "", line) for line in lines[:1000])
     firsts = Counter(found[0] for line in unquoted if (found := re.search(f"[{''.join(DELIMITERS)}]", line)))
-    delimiter = "\t" if firsts["\t"] or ending(path) == ".tsv" or not firsts else firsts.most_common(1)[0][0]
+    tabbed = ending(path) == ".tsv" or (firsts["\t"] and ending(path) != ".csv")
+    delimiter = "\t" if tabbed or not firsts else firsts.most_common(1)[0][0]
     for number, row in read_rows(iter(lines), delimiter, 0):
         if isinstance(row, DocumentError):
             raise TagwrightError(f"{path}, line {number}: {row}")

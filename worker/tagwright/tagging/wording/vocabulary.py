@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -156,7 +156,7 @@ def _loose(name: str) -> str:
 
 
 def _encode(reading: _Reading) -> bytes:
-    arrays = [*reading.phrases, *reading[1:]]
+    arrays: list[Any] = [*reading.phrases, *reading[1:]]
     return safetensors.numpy.save({f"{place:02}": array for place, array in enumerate(arrays)})
 
 
