@@ -83,8 +83,10 @@ def test_the_same_seed_gives_the_same_model(method, tmp_path):
 @pytest.mark.parametrize("most_labels", [1, 2])
 @pytest.mark.parametrize("method", METHODS)
 def test_a_few_examples_are_enough_to_start(method, most_labels, tmp_path):
-    summary = train(method, *labelled_texts(16, most_labels), tmp_path, METHODS[method]).summary
-    assert any("Too few examples" in warning for warning in summary["warnings"])
+    # Each tree of a forest sees only two thirds of them.
+    count = 40 if method == "random-forest" else 16
+    summary = train(method, *labelled_texts(count, most_labels), tmp_path, METHODS[method]).summary
+    assert any("figures are rough" in warning for warning in summary["warnings"])
     found = labels_of(tmp_path, list(TOPICS.values()))
     assert all(label in labels and len(labels) <= most_labels for label, labels in zip(TOPICS, found, strict=True))
 
@@ -102,13 +104,20 @@ def test_the_precision_asked_for_holds_on_new_texts(most_labels, tmp_path):
 
 
 def test_scores_are_probabilities(tmp_path):
-    train("linear", *labelled_texts(2000, noise=0.6), tmp_path)
+    train("linear", *labelled_texts(5000, noise=0.6), tmp_path)
     texts, wanted = labelled_texts(3000, noise=0.6, seed=1)
     best = [row["categories"][0] for row in tagger(tmp_path).scored([text.body for text in texts])]
     scores = np.array([tag.score for tag in best])
     right = np.array([[tag.name] == own for tag, own in zip(best, wanted, strict=True)])
     for part in np.array_split(scores.argsort(), 3):
         assert scores[part].mean() == pytest.approx(right[part].mean(), abs=0.06)
+
+
+def test_a_label_with_few_examples_is_named_in_a_warning(tmp_path):
+    texts, labels = labelled_texts(200)
+    summary = train("linear", [*texts, Text("", "tulip rose")], [*labels, ["garden"]], tmp_path).summary
+    assert [row["examples"] for row in summary["labels"]][-1] == 1
+    assert ["1 of 5 labels: garden (1)" in warning for warning in summary["warnings"]] == [True]
 
 
 def test_a_precision_out_of_reach_is_reported_and_gives_no_guesses(tmp_path):

@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 
 from support.labelled import FILLER, labelled_texts
 from tagwright import Tagger
+from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.sparse import evidence, learning, solver
 from tagwright.tagging.categories.sparse.features import KIND_WEIGHTS, SATURATION, TITLE_BONUS, Features
 from tagwright.tagging.categories.sparse.postings import Postings
@@ -33,15 +34,20 @@ def kinds_of(body, triples=False):
 def test_terms_are_words_parts_and_phrases():
     assert kinds_of("not so wonderful, not 10!") == {WORD: 3, MARK: 2, PART: 1, PHRASE: 3}
     assert kinds_of("not so wonderful, not 10!", triples=True)[PHRASE] == 4
-    assert kinds_of("足球比赛")[PART] >= 6
 
 
 def test_case_and_plurals_make_no_new_term():
     def words(body):
-        return {key for key in terms_of(body) if key % 4 != PART}
+        return {key for key in terms_of(body) if key % 8 != PART}
 
     assert words("Cats QUERIES") == words("cat query")
     assert not words("class, virus, its") & words("clas, viru, it")
+
+
+def test_chinese_words_of_like_meaning_share_terms():
+    assert terms_of("医生").keys() & terms_of("护士").keys()
+    assert not terms_of("医生").keys() & terms_of("足球").keys()
+    assert terms_of("電腦") == terms_of("电脑")
 
 
 def test_rows_equal_their_slow_twin():
@@ -49,19 +55,26 @@ def test_rows_equal_their_slow_twin():
     features = Features.learn(texts[:30])
     uses = Counter(key for text in texts[:30] for key in terms_of(text.body, text.title))
     rarity = {
-        key: (1 + np.log(31 / (1 + count))) * KIND_WEIGHTS[key % 4]
+        key: (1 + np.log(31 / (1 + count))) * KIND_WEIGHTS[key % 8]
         for key, count in uses.items()
-        if count > 1 or key % 4 != PHRASE
+        if count > 1 or key % 8 != PHRASE
     }
-    unseen = max(weight for key, weight in rarity.items() if key % 4 != PHRASE)
+    unseen = max(weight for key, weight in rarity.items() if key % 8 == WORD)
     for text, row in zip(texts, features.all_rows(texts).matrix(len(features)).toarray(), strict=True):
         weights = {
             key: (count * (1 + SATURATION) / (count + SATURATION) + TITLE_BONUS * (key in terms_of("", text.title)))
-            * rarity.get(key, unseen)
+            * rarity.get(key, unseen * KIND_WEIGHTS[key % 8])
             for key, count in terms_of(text.body, text.title).items()
         }
-        length = np.linalg.norm([weight for key, weight in weights.items() if key % 4 != PHRASE])
+        length = np.linalg.norm([weight for key, weight in weights.items() if key % 8 != PHRASE])
         assert row == pytest.approx([weights.get(key, 0) / length for key in features.keys.tolist()], abs=1e-6)
+
+
+def test_terms_of_another_format_are_refused():
+    arrays = Features.learn([Text("", "some words")]).arrays()
+    assert len(Features.from_arrays(arrays)) == 3
+    with pytest.raises(TagwrightError, match="Train it again"):
+        Features.from_arrays(arrays | {"terms_format": arrays["terms_format"] + 1})
 
 
 def test_the_solver_agrees_with_liblinear():

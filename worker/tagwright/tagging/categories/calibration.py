@@ -9,6 +9,8 @@ from tagwright.tagging.categories.scores import Scores
 Floats = NDArray[np.float64]
 # A cell this far below the text's best has no chance, and stays finite in the arithmetic.
 HOPELESS = 1e4
+# Each fit is pulled a little towards leaving the scores as they are, or one odd document among three would decide it.
+UNCHANGED = np.array([1.0, 0.0, 0.0])
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -51,7 +53,7 @@ class Calibration(msgspec.Struct, frozen=True):
 
             def softmax_loss(log_scale: float) -> float:
                 scale = np.exp(log_scale)
-                return float(np.log(np.exp(scale * behind).sum(axis=1)).sum() - scale * wanted)
+                return float(np.log(np.exp(scale * behind).sum(axis=1)).sum() - scale * wanted + log_scale**2 / 2)
 
             return cls(many, float(np.exp(minimize_scalar(softmax_loss, bounds=(-4, 6), method="bounded").x)))
 
@@ -61,10 +63,12 @@ class Calibration(msgspec.Struct, frozen=True):
 
         def sigmoid_loss(weights: Floats) -> tuple[float, Floats]:
             logits = inputs @ weights
-            return float((np.logaddexp(0, logits) - targets * logits).sum()), (sigmoid(logits) - targets) @ inputs
+            moved = weights - UNCHANGED
+            loss = (np.logaddexp(0, logits) - targets * logits).sum() + moved @ moved / 2
+            return float(loss), (sigmoid(logits) - targets) @ inputs + moved
 
         # The bounds keep the order of a text's labels.
-        best = minimize(sigmoid_loss, [1, 0, 0], jac=True, bounds=[(0.01, None), (0, None), (None, None)])
+        best = minimize(sigmoid_loss, UNCHANGED, jac=True, bounds=[(0.01, None), (0, None), (None, None)])
         return cls(many, *best.x.tolist())
 
 

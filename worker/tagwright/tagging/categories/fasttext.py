@@ -18,7 +18,6 @@ from tagwright.tagging.categories.classifier import Classifier, ClassifierOption
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.evidence import best_first
 from tagwright.tagging.categories.sparse.features import Features, Rows
-from tagwright.tagging.categories.sparse.terms import MARK, PART, PHRASE, WORD
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.hashing import kernel
 
@@ -60,7 +59,7 @@ class FastText(Classifier[ClassifierOptions]):
 
         learn = np.random.default_rng(options.seed).permutation(task.learn)
         texts = [task.texts[row] for row in learn]
-        features = Features.learn(texts).commonest(MOST_TERMS, WORD, MARK, PART, PHRASE)
+        features = Features.learn(texts).commonest(MOST_TERMS, phrases=True)
         rows, targets = features.all_rows(texts, task.progress), task.targets[learn]
         task.progress("Learning", 0, 1)
         with tempfile.TemporaryDirectory() as scratch:

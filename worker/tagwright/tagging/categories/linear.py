@@ -30,7 +30,7 @@ MOST_CELLS_TO_JUDGE = 200_000
 
 class LinearTraining(ClassifierTraining):
     held_out: float = Field(0.2, ge=0.01, le=0.5, description="The share of documents kept back in each test.")
-    cost: float = Field(0.5, gt=0, description="Higher fits the examples more closely; lower suits noisy labels.")
+    cost: float = Field(0.4, gt=0, description="Higher fits the examples more closely; lower suits noisy labels.")
 
 
 class Linear(Classifier[ClassifierOptions]):

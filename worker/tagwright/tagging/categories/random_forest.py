@@ -10,7 +10,6 @@ from tagwright.tagging.categories.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.features import Features, Rows
-from tagwright.tagging.categories.sparse.terms import MARK, PART, WORD
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.hashing import kernel
 
@@ -64,7 +63,7 @@ class RandomForest(Classifier[ClassifierOptions]):
 
         task.limit_labels("random-forest", MOST_LABELS)
         texts = [task.texts[row] for row in task.learn]
-        features = Features.learn(texts).commonest(MOST_TERMS, WORD, MARK, PART)
+        features = Features.learn(texts).commonest(MOST_TERMS, phrases=False)
         vectors = features.all_rows(texts, task.progress).matrix(len(features)).tocsc()
         targets = task.targets[task.learn].toarray().astype(np.float64)
         random = np.random.default_rng(options.seed)

@@ -12,7 +12,6 @@ from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.features import Features
-from tagwright.tagging.categories.sparse.terms import MARK, PART, WORD
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Svm(Classifier[ClassifierOptions]):
         learn = np.random.default_rng(options.seed).permutation(task.learn)[: options.most_documents]
         if len(learn) < len(task.learn):
             task.warnings.append(f"Learned from {len(learn)} of {len(task.learn)} documents: see most_documents.")
-        features = Features.learn([task.texts[row] for row in learn]).commonest(MOST_TERMS, WORD, MARK, PART)
+        features = Features.learn([task.texts[row] for row in learn]).commonest(MOST_TERMS, phrases=False)
         rows = features.all_rows(task.texts, task.progress)
         vectors = rows.matrix(len(features))
         examples = vectors[learn]

@@ -37,12 +37,12 @@ def for_best_f1(offers: Offers) -> float:
     return float(best / 2) or 0.5
 
 
-def for_precision(chances: NDArray[np.float32], right: NDArray[np.bool_], precision: float) -> float | None:
-    """The lowest threshold at which `precision` holds with one standard error to spare, if there is one."""
+def for_precision(chances: NDArray[np.float32], right: NDArray[np.bool_], precision: float, spare: int) -> float | None:
+    """The lowest threshold at which `precision` holds with `spare` standard errors to spare, if there is one."""
     given = np.arange(1, len(right) + 1)
     # A threshold cannot part equal probabilities.
     possible = np.append(chances[1:] < chances[:-1], True)[: len(right)] & (given >= FEWEST_GIVEN)
-    holds = np.flatnonzero(possible & (right.cumsum() / given - standard_error(precision, given) >= precision))
+    holds = np.flatnonzero(possible & (right.cumsum() / given - spare * standard_error(precision, given) >= precision))
     return float(chances[holds[-1]]) if len(holds) else None
 
 
@@ -55,7 +55,7 @@ def choose(offers: Offers, many: bool, precision: float | None) -> tuple[NDArray
     count = len(offers.wanted)
     if precision is None:
         return np.full(count, for_best_f1(offers) if many else 0.0), []
-    shared = for_precision(offers.chances, offers.right, precision)
+    shared = for_precision(offers.chances, offers.right, precision, spare=1)
     if shared is None:
         return np.full(count, precision), [
             f"The held-out documents do not show a precision of {precision:g} at any threshold, so only labels that "
@@ -69,5 +69,6 @@ def choose(offers: Offers, many: bool, precision: float | None) -> tuple[NDArray
     clearly_short = (given >= FEWEST_GIVEN) & (right < given * (precision - 2 * standard_error(precision, given)))
     for label in np.flatnonzero(clearly_short):
         own = reached & (offers.labels == label)
-        thresholds[label] = for_precision(offers.chances[own], offers.right[own], precision) or max(shared, precision)
+        raised = for_precision(offers.chances[own], offers.right[own], precision, spare=0)
+        thresholds[label] = raised or max(shared, precision)
     return thresholds, []

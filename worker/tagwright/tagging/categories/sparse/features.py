@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.categories.sparse.terms import KIND_BITS, PHRASE, WORD, count_terms, kinds
+from tagwright.errors import TagwrightError
+from tagwright.tagging.categories.sparse.terms import KIND_BITS, PHRASE, TERMS_FORMAT, WORD, count_terms, kinds
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.hashing import find, first_slot, kernel, table
 
@@ -16,8 +17,8 @@ if TYPE_CHECKING:
 # As in BM25, each repeat of a term adds less: its weight rises from 1 towards 1 + SATURATION.
 SATURATION: Final = 1.0
 TITLE_BONUS: Final = 2.0
-# What each kind of term counts for: word, mark, part, phrase.
-KIND_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.9], np.float32)
+# What each kind of term counts for: word, mark, part, phrase, Chinese part.
+KIND_WEIGHTS = np.array([1.0, 1.0, 0.8, 0.9, 1.4], np.float32)
 MOST_TERMS = 1_500_000
 CHARACTERS_AT_ONCE = 2_000_000
 
@@ -28,6 +29,11 @@ class Rows(NamedTuple):
     value: NDArray[np.float32]  # [entries]
     in_title: NDArray[np.int64]  # [texts] how many of its entries, which come first, are in the title
     known: NDArray[np.bool_]  # [texts] whether it has a word that training saw
+
+    def part(self, start: int, stop: int) -> "Rows":
+        first, texts = self.first[start : stop + 1], slice(start, stop)
+        own = slice(first[0], first[-1])
+        return Rows(first - first[0], self.column[own], self.value[own], self.in_title[texts], self.known[texts])
 
     def matrix(self, columns: int) -> "csr_array":
         from scipy.sparse import csr_array
@@ -43,7 +49,8 @@ class Features:
     def __init__(self, keys: NDArray[np.uint64], rarity: NDArray[np.float32], triples: bool) -> None:
         self.keys, self.rarity, self.triples = keys, rarity, triples
         self.slots = table(keys).slots
-        self.unseen = rarity[kinds(keys) != PHRASE].max(initial=1)
+        # By kind: an unknown term is as rare as the rarest word.
+        self.unseen = rarity[kinds(keys) == WORD].max(initial=1) * KIND_WEIGHTS
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -66,18 +73,25 @@ class Features:
         return cls(keys[kept], rarity.astype(np.float32), triples)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"term_keys": self.keys, "term_rarity": self.rarity, "triples": np.array([self.triples])}
+        return {
+            "term_keys": self.keys,
+            "term_rarity": self.rarity,
+            "triples": np.array([self.triples]),
+            "terms_format": np.array([TERMS_FORMAT]),
+        }
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Features":
+        if arrays.get("terms_format") != TERMS_FORMAT:
+            raise TagwrightError("This model was made by a Tagwright that reads text differently. Train it again.")
         return cls(arrays["term_keys"], arrays["term_rarity"], bool(arrays["triples"][0]))
 
     def only(self, kept: NDArray[np.bool_]) -> "Features":
         """Leaving out phrases changes no other value in `rows`, since they are no part of a text's length."""
         return Features(self.keys[kept], self.rarity[kept], self.triples)
 
-    def commonest(self, count: int, *wanted_kinds: int) -> "Features":
-        wanted = np.isin(kinds(self.keys), wanted_kinds)
+    def commonest(self, count: int, phrases: bool) -> "Features":
+        wanted = (kinds(self.keys) != PHRASE) | phrases
         return self.only(wanted & (wanted.cumsum() <= count))
 
     def rows(self, batch: Batch) -> Rows:
@@ -138,7 +152,7 @@ def _weigh(
     keys: NDArray[np.uint64],
     slots: NDArray[np.int32],
     rarity: NDArray[np.float32],
-    unseen: np.float32,
+    unseen: NDArray[np.float32],
     first: NDArray[np.int64],
     column: NDArray[np.int32],
     value: NDArray[np.float32],
@@ -164,7 +178,7 @@ def _weigh(
             row, kind, titled = column[term], np.int64(key[term] & KIND_BITS), term < title_stop
             found, listed = row >= 0, rarity[max(row, 0)]
             repeats = count[term] * (1 + SATURATION) / (count[term] + SATURATION)
-            weight = (repeats + TITLE_BONUS * titled) * (listed if found else unseen)
+            weight = (repeats + TITLE_BONUS * titled) * (listed if found else unseen[kind])
             # Unknown words count towards the length, so a text that is mostly unknown scores little.
             length += weight * weight * (kind != PHRASE)
             words += found & (kind == WORD)

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from tagwright.tagging.categories.sparse.evidence import WHOLE
 from tagwright.tagging.categories.sparse.features import Features, Rows
-from tagwright.tagging.categories.sparse.terms import count_terms, kinds
+from tagwright.tagging.categories.sparse.terms import WORD, count_terms, kinds
 from tagwright.tagging.text.batch import Batch, Text
 
-# The group in `Weights.names` of each kind of term: word, mark, part, phrase.
-GROUP_OF_KIND = np.array([0, 0, 1, 2])
+# The group in `Weights.names` of each kind of term: word, mark, part, phrase, Chinese part.
+GROUP_OF_KIND = np.array([0, 0, 1, 2, 1])
 DOCUMENTS_AT_ONCE = 1000
 # A name starts with the record of names in general, counted as this many documents.
 BENEFIT_OF_DOUBT = 2
@@ -38,18 +38,16 @@ class Names:
         # [terms, 3 * labels] a rare word is a larger share of a name than a common one.
         self.shares = csr_array((rarity / totals[cell], (own.column, cell)), (terms, 3 * count), np.float32)
         self.phrases = np.bincount(cell, minlength=3 * count)[2 * count :]
-        self.rarity = totals[:count] / features.unseen
-        self.named = self._named(rows.matrix(len(features))[:, :terms].sign())
+        self.rarity = totals[:count] / features.unseen[WORD]
+        self.named = self._named(rows, len(features))
 
-    def _named(self, held: csr_array) -> csr_array:
+    def _named(self, rows: Rows, terms: int) -> csr_array:
         """[documents, labels] 1 where the document holds the whole name."""
-        from scipy.sparse import vstack
-
         count = len(self.phrases)
         whole = self.shares[:, :count] + self.shares[:, 2 * count :]
         found = []
-        for start in range(0, held.shape[0], DOCUMENTS_AT_ONCE):
-            part = held[start : start + DOCUMENTS_AT_ONCE] @ whole
+        for start in range(0, len(rows.known), DOCUMENTS_AT_ONCE):
+            part = rows.part(start, start + DOCUMENTS_AT_ONCE).matrix(terms)[:, : whole.shape[0]].sign() @ whole
             part.data = (part.data > WHOLE + (self.phrases[part.indices] > 0)).astype(np.float32)
             part.eliminate_zeros()
             found.append(part.copy())

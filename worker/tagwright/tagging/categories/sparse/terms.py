@@ -8,16 +8,19 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.categories.sparse.clusters import clusters
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_character, with_word
+from tagwright.tagging.text.hashing import SEED, find, find_slot, kernel, table_size, with_character, with_word
 
 # A term's kind is the low bits of its key. A mark is a number, an emoji, "!" or "?". A part is the first letters of a
-# longer word, or one or two of a Chinese word's characters. A phrase is two or three words.
-WORD, MARK, PART, PHRASE = range(4)
-KIND_BITS: Final = np.uint64(3)
+# longer word. A phrase is two or three words. A Chinese part is a word's cluster, or one or two of its characters.
+WORD, MARK, PART, PHRASE, CHINESE_PART = range(5)
+KIND_BITS: Final = np.uint64(7)
 STEM_LETTERS: Final = 5
+# Models hold only the keys. Raise this when a text would get other keys, so that older models are refused.
+TERMS_FORMAT = 1
 
 
 class Terms(NamedTuple):
@@ -29,11 +32,13 @@ class Terms(NamedTuple):
 
 def count_terms(batch: Batch, triples: bool) -> Terms:
     tokens = batch.tokens
-    # A token gives at most a word, a pair, a triple, and two parts for each character.
-    room = 3 * len(tokens.hash) + 2 * len(batch.points)
+    chinese = bool(np.bitwise_or.reduce(tokens.flags) & f.HAN)
+    groups = clusters(chinese)
+    # A token gives at most a word, a pair, a triple, a stem, its clusters, and two parts for each Chinese character.
+    room = (4 + groups.numbers.shape[1]) * len(tokens.hash) + 2 * chinese * len(batch.points)
     first, in_title = np.zeros(len(batch) + 1, np.int64), np.zeros(len(batch), np.int64)
     key, count = np.empty(room, np.uint64), np.empty(room, np.int32)
-    _count(batch.points, characters().folded, *tokens, triples, first, key, count, in_title)
+    _count(batch.points, characters().folded, *tokens, *groups, triples, first, key, count, in_title)
     return Terms(first, key[: first[-1]], count[: first[-1]], in_title)
 
 
@@ -43,7 +48,7 @@ def kinds(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
 
 @kernel
 def _term(hashed: np.uint64, kind: int) -> np.uint64:
-    return (hashed << np.uint64(2)) | np.uint64(kind)
+    return (hashed << np.uint64(3)) | np.uint64(kind)
 
 
 @kernel
@@ -55,6 +60,9 @@ def _count(
     end: NDArray[np.int32],
     hashes: NDArray[np.uint64],
     flags: NDArray[np.uint16],
+    cluster_keys: NDArray[np.uint64],
+    cluster_slots: NDArray[np.int32],
+    cluster_numbers: NDArray[np.uint16],
     triples: bool,
     first: NDArray[np.int64],
     key: NDArray[np.uint64],
@@ -68,12 +76,16 @@ def _count(
         for token in range(first_token[text], first_token[text + 1]):
             begin, stop, word, flag = np.int64(start[token]), np.int64(end[token]), hashes[token], flags[token]
             if flag & f.HAN:
+                listed = find(cluster_keys, cluster_slots, word)
+                for level in range(cluster_numbers.shape[1] if listed >= 0 else 0):
+                    keys[written] = _term(with_word(SEED, np.uint64(cluster_numbers[listed, level])), CHINESE_PART)
+                    written += 1
                 for at in range(begin, stop):
                     character = with_character(SEED, folded[points[at]])
-                    keys[written] = _term(character, PART)
+                    keys[written] = _term(character, CHINESE_PART)
                     written += 1
                     if at + 1 < stop:
-                        keys[written] = _term(with_character(character, folded[points[at + 1]]), PART)
+                        keys[written] = _term(with_character(character, folded[points[at + 1]]), CHINESE_PART)
                         written += 1
             elif not flag & (f.NUMBER | f.SYMBOL):
                 # Harman's (1991) S stemmer: "cats" is "cat" and "queries" is "query", but "class" and "virus" stay.
