@@ -3,6 +3,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
 
 from support.corpus import corpus
@@ -24,6 +25,7 @@ MODEL = Path(__file__).parent / "stored/model"
         ({"a.b.c": [1, 2.5, 3.0, Decimal("1.10"), True, None, float("nan")]}, ["1", "2.5", "3", "1.1", "true"]),
         ({"a": {"b": {"c": {"secret": "x"}}}}, []),
         ({"a": "x"}, []),
+        ({"a.b.c": np.array(["x", "y"])}, ["x", "y"]),
         ({"a.b.c": "x\0y\ud800z"}, ["x y\ufffdz"]),
     ],
 )

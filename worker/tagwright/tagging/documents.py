@@ -108,6 +108,8 @@ def values_at(document: Mapping[str, Any], path: str) -> list[str]:
 def _found(value: Any, path: str | None, depth: int) -> list[Any]:
     if depth > MAX_NESTING:
         raise DocumentError(f"The document nests more than {MAX_NESTING} levels deep. Flatten it.")
+    if hasattr(value, "tolist"):  # The rows of a data frame hold NumPy's arrays.
+        value = value.tolist()
     if isinstance(value, list | tuple):
         # An empty array shows that the field exists, as a null does.
         return [leaf for inner in value or [None] for leaf in _found(inner, path, depth + 1)]

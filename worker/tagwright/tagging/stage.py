@@ -29,27 +29,28 @@ class Stage:
 
     def tag(self, batch: Batch) -> list[list[Tag]]:
         top = self.settings.options.top
-        if not (self.words and self.words.drops):
-            return self._ask(batch, top)[0]
-        rows, has_more = self._ask(batch, top + SPARE_TAGS)
+        if self.words is None:
+            return self._good_enough(self.method.tag(batch, top))
+        if not self.words.drops:
+            return self._good_enough(self.words.renamed(batch, self.method.tag(batch, top), top))
+        rows, has_more = self._ask(self.words, batch, top + SPARE_TAGS)
         if short := [text for text, tags in enumerate(rows) if len(tags) < top and has_more[text]]:
             again = Batch([batch.texts[text] for text in short], batch.stop_words)
-            for text, tags in zip(short, self._ask(again, MAX_TAGS)[0], strict=True):
+            for text, tags in zip(short, self._ask(self.words, again, MAX_TAGS + SPARE_TAGS)[0], strict=True):
                 rows[text] = tags
         return [tags[:top] for tags in rows]
 
-    def _ask(self, batch: Batch, count: int) -> tuple[list[list[Tag]], list[bool]]:
+    def _ask(self, words: "OwnWords", batch: Batch, count: int) -> tuple[list[list[Tag]], list[bool]]:
         """Up to `count` tags for each text, and whether asking for more could bring more."""
-        rows = offered = self.method.tag(batch, count)
-        if self.words:
-            rows = self.words.apply(batch, offered, count)
-        if least := self.settings.options.min_score:
-            rows = [[tag for tag in tags if tag.score >= least] for tags in rows]
-        if not (self.words and self.words.drops):
-            return rows, []
-        # A vocabulary can fill the list by itself.
-        fills = self.words.vocabulary is not None
-        return rows, [fills or (len(tags) == count and tags[-1].score >= least) for tags in offered]
+        offered = self.method.tag(batch, count)
+        rows = self._good_enough(words.renamed(batch, offered, count))
+        sources = rows if words.only and words.extracted else self._good_enough(offered)
+        has_more = [count in (len(tags), len(source)) for tags, source in zip(rows, sources, strict=True)]
+        return words.allowed(batch, rows), has_more
+
+    def _good_enough(self, rows: list[list[Tag]]) -> list[list[Tag]]:
+        least = self.settings.options.min_score
+        return [[tag for tag in tags if tag.score >= least] for tags in rows] if least else rows
 
     def copy(self, texts: Sequence[Text], given: Sequence[Sequence[str]]) -> list[list[Tag]]:
         """People's own tags, written as predicted ones would be, so that both fall into one facet."""

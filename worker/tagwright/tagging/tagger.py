@@ -58,6 +58,8 @@ class Tagger:
         """As `tag`, with each tag's score and the text's own spelling."""
         if isinstance(documents, str | Mapping):
             raise TagwrightError("Give a list of documents, even for one: tag([document]).")
+        if hasattr(documents, "columns"):  # Iterating would tag the columns' names.
+            raise TagwrightError('Give a data frame as a list of its rows: frame.to_dict("records").')
         documents = list(documents)
         if self._fields == [()] and not self._preferred:
             check_fields(documents)

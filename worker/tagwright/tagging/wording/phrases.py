@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find, kernel, lean_kernel, table, table_size, with_word
+from tagwright.tagging.text.hashing import SEED, first_slot, kernel, lean_kernel, table, with_word
 from tagwright.tagging.text.languages import ENGLISH
 
 # What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
 ANY_CASE, CAPITAL, UPPER = range(3)
 
 _EXACT, _PAUSE, _ADDRESS = np.uint64(1), np.uint64(2), np.uint64(3)
+# A table entry is a phrase's number above these bits. _SHARED: other phrases end here too, and each also has an entry
+# under its exact hash.
+_TAKEN, _ENDS, _SHARED, _FLAG_BITS = 1, 2, 4, 3
 # So many Chinese characters in a row are the term, wherever the segmenter cut. Shorter ones must fit its cuts.
 _SURE_CHARACTERS = 4
 _COMPILED_AT_ONCE = 50_000
@@ -50,13 +53,16 @@ class Matches(NamedTuple):
 class Phrases(NamedTuple):
     """Phrases as one language reads them."""
 
-    keys: NDArray[np.uint64]  # [rows]
-    slots: NDArray[np.int32]
+    cells: NDArray[np.uint64]  # [slots, 2] a key and its entry, side by side, so that a look-up waits for memory once
     sieve: NDArray[np.uint8]  # A bit for each key. It fits the processor's cache, and turns away most that are none.
-    ends: NDArray[np.int32]  # [rows] the phrase that ends here, or -1
-    shared: NDArray[np.bool_]  # [rows] whether other phrases end here too, and have rows under their exact hashes
     needs: NDArray[np.int8]  # [phrases]
     rarity: NDArray[np.float32]  # [phrases] summed over its words, in powers of ten
+
+    @property
+    def findable(self) -> NDArray[np.int32]:
+        """The phrases that were neither left out nor hidden by an earlier one."""
+        entries = self.cells[:, 1].astype(np.int64)
+        return np.unique(entries[entries & _ENDS != 0] >> _FLAG_BITS).astype(np.int32)
 
 
 def units_of(batch: Batch) -> Units:
@@ -77,10 +83,14 @@ def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.b
     _, group, sizes = np.unique(key[usable], return_inverse=True, return_counts=True)
     alike = usable[sizes[group] > 1]
     keys, firsts = np.unique(np.concatenate([key[usable], exact[alike], prefixes]), return_index=True)
-    ends = np.concatenate([usable, alike, np.full(len(prefixes), -1)]).astype(np.int32)[firsts]
-    bits = np.zeros(4 * table_size(len(keys)), np.bool_)
+    ends = np.concatenate([usable, alike])
+    entries = np.pad(ends << _FLAG_BITS | _ENDS | _SHARED * np.isin(ends, alike), (0, len(prefixes)))[firsts] | _TAKEN
+    slots = table(keys).slots
+    cells = np.zeros((len(slots), 2), np.uint64)
+    cells[slots >= 0] = np.column_stack([keys, entries.astype(np.uint64)])[slots[slots >= 0]]
+    bits = np.zeros(4 * len(slots), np.bool_)
     bits[keys & np.uint64(len(bits) - 1)] = True
-    return Phrases(*table(keys), np.packbits(bits, bitorder="little"), ends, np.isin(ends, alike), needs, rarity)
+    return Phrases(cells, np.packbits(bits, bitorder="little"), needs, rarity)
 
 
 def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic], ...]:
@@ -187,12 +197,18 @@ def _shows(needs: int, flags: np.uint16, alone: bool) -> bool:
 
 
 @lean_kernel
+def _entry(cells: NDArray[np.uint64], key: np.uint64) -> int:
+    """0 for a key that is not there."""
+    slot = first_slot(key, len(cells) - 1)
+    while cells[slot, 1] and cells[slot, 0] != key:
+        slot = (slot + 1) & (len(cells) - 1)
+    return int(np.int64(cells[slot, 1]))
+
+
+@lean_kernel
 def _match(
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
+    cells: NDArray[np.uint64],
     sieve: NDArray[np.uint8],
-    ends: NDArray[np.int32],
-    shared: NDArray[np.bool_],
     needs: NDArray[np.int8],
     texts: NDArray[np.intp],
     first: NDArray[np.int32],
@@ -213,17 +229,17 @@ def _match(
                 bit = np.int64(state) & (8 * len(sieve) - 1)
                 if not sieve[bit >> 3] >> (bit & 7) & 1:
                     break
-                row = find(keys, slots, state)
-                if row < 0:
+                entry = _entry(cells, state)
+                if not entry:
                     break
                 length, cuts = unit + 1 - begin, int(inner[begin]) + int(inner[unit + 1])
-                if ends[row] < 0 or (cuts and length + (cuts == 1) < _SURE_CHARACTERS):
+                if not entry & _ENDS or (cuts and length + (cuts == 1) < _SURE_CHARACTERS):
                     continue
-                phrase = ends[row]
+                phrase = entry >> _FLAG_BITS
                 # Of "Windows" and "window", the one that is spelled as in the text.
-                same = find(keys, slots, _exact_hash(exact, begin, unit + 1)) if shared[row] else -1
-                if same >= 0 and _shows(needs[ends[same]], flags[begin], alone):
-                    phrase = ends[same]
+                same = _entry(cells, _exact_hash(exact, begin, unit + 1)) if entry & _SHARED else 0
+                if same and _shows(needs[same >> _FLAG_BITS], flags[begin], alone):
+                    phrase = same >> _FLAG_BITS
                 if length > 1 or _shows(needs[phrase], flags[begin], alone):
                     best, last = phrase, unit
             if last > covered:

@@ -139,7 +139,7 @@ class Vocabulary:
         order = np.argsort(foreign, kind="stable")
         texts = [labels.texts[label] for label in order.tolist()]
         phrases = compile_phrases(texts, language, foreign[order])
-        usable = np.unique(phrases.ends[phrases.ends >= 0])
+        usable = phrases.findable
         keys = [_name_keys(forms)[usable] for forms in (texts, canonicals(texts, language))]
         # The last key is one that no name has, so that there is a row even where no label is usable.
         name_keys, firsts = np.unique(np.concatenate([*keys, np.zeros(1, np.uint64)]), return_index=True)

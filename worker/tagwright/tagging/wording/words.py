@@ -31,13 +31,16 @@ class OwnWords:
         # Whether tags can be lost or merged, so that more than `top` must be asked for.
         self.drops = bool(self.aliases or self.block or (self.only and not self.extracted))
 
-    def apply(self, batch: Batch, rows: list[list[Tag]], top: int) -> list[list[Tag]]:
+    def renamed(self, batch: Batch, rows: list[list[Tag]], top: int) -> list[list[Tag]]:
         if self.aliases:
             rows = self.aliases.apply(rows, batch.languages, self.extracted)
         if self.vocabulary and self.extracted:
             rows = self.vocabulary.merge(batch, rows, self.only, top)
         elif self.vocabulary:
             rows = self.vocabulary.rename(batch, rows, self.only)
+        return rows
+
+    def allowed(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
         return self.block.apply(rows, batch.languages, self.extracted, self.terms) if self.block else rows
 
     def apply_to_given(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
