@@ -13,6 +13,9 @@ BIN := $(VENV)/bin
 # On a cluster of your own, only the tests that use it are run.
 TESTS := $(if $(ENGINE_URL),tests/integration,tests)
 
+# Without bytecode, each of the many processes that the tests start would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint benchmark
 
 demo: $(VENV)/.demo-installed
@@ -38,11 +41,11 @@ $(BIN)/pip:
 
 $(VENV)/.demo-installed: pyproject.toml | $(BIN)/pip
 	@echo "Installing Tagwright into $(VENV)"
-	$(BIN)/pip install --quiet --editable ".[demo]"
+	$(BIN)/pip install --quiet --compile --editable ".[demo]"
 	@touch $@
 
 # The tests' PyTorch is pinned, and goes in first so that the extras accept it instead of choosing the newest.
 $(VENV)/.test-installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet torch==2.13.0
-	$(BIN)/pip install --quiet --editable ".[test]"
+	$(BIN)/pip install --quiet --compile torch==2.13.0
+	$(BIN)/pip install --quiet --compile --editable ".[test]"
 	@touch $@

@@ -34,6 +34,8 @@ class Application:
         self._rng = random.Random(seed)
         self._sample = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
         self._tagger = Tagger(fields="title,text")
+        # Compiles the kernels once, where each worker would otherwise do so against the clock.
+        self._tagger.tag(self._sample)
         self._tags = {}
         self._lock = threading.RLock()
         self._left_alone = set()

@@ -1,5 +1,6 @@
 """Tasks on Celery workers: the worker's side."""
 
+import functools
 import logging
 import multiprocessing
 import secrets
@@ -13,7 +14,8 @@ from typing import Any
 
 import msgspec
 from celery import Celery, states
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
+from celery.worker.consumer import Consumer
 
 from tagwright.engine import dialect
 from tagwright.engine.client import connect
@@ -66,6 +68,13 @@ class Ledger:
     @property
     def silent_for(self) -> float:
         return time.time() - float(self._alive.value)
+
+
+class _PromptConsumer(Consumer):
+    def ensure_connected(self, conn: Any) -> Any:
+        # Celery's pause between tries grows to 30 s and has no setting, and work would wait that long after an outage.
+        conn.ensure_connection = functools.partial(conn.ensure_connection, interval_max=4)
+        return super().ensure_connected(conn)
 
 
 class Worker:
@@ -147,11 +156,14 @@ class Worker:
         """Until SIGTERM or Ctrl-C, after which running tasks finish. Returns the exit status."""
         # Celery warns against root because of pickle, which we do not accept.
         warnings.filterwarnings("ignore", category=SecurityWarning)
+        # At each lost connection it warns that a setting, which we set on purpose, will get another default.
+        warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
         count = workers or threads.cores()
         log.info("Waiting for tasks on %s, queue %s, with %d processes.", self.address, queue_name(), count)
         worker = self.app.Worker(
             hostname=f"tagwright-{secrets.token_hex(3)}@{socket.gethostname()}",
             concurrency=count,
+            consumer_cls=_PromptConsumer,
             quiet=True,
             without_gossip=True,
             without_mingle=True,
