@@ -5,10 +5,11 @@ from opensearchpy import OpenSearch, helpers
 
 from support.feeds import create, document
 from support.sample_index import tagwright
-from support.serving import Api, listening_command, store_job
+from support.serving import Api, listening_command, needs_open_engine, store_job
 
 
 def test_documents_go_in_through_the_proxy_and_show_on_the_server(engine, engine_url, index_name, tmp_path):
+    needs_open_engine(engine_url)
     create(engine, index_name)
     store_job(engine, index_name, fields="title,text", top=2)
     variables = {"TAGWRIGHT_URL": engine_url, "TAGWRIGHT_TOKEN": "sesame"}

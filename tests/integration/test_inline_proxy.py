@@ -6,7 +6,7 @@ from opensearchpy import NotFoundError, OpenSearch, helpers
 
 from support.feeds import backfill, create, document, keywords, raw_source, sources, writes, wrongly_tagged
 from support.relays import HttpRelay, forward
-from support.serving import Api, proxying, store_job
+from support.serving import Api, needs_open_engine, proxying, store_job
 from tagwright import Tagger
 from tagwright.demo.process import free_port
 from tagwright.engine.client import connect
@@ -16,7 +16,8 @@ JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture
-def index(engine, index_name):
+def index(engine, engine_url, index_name):
+    needs_open_engine(engine_url)
     create(engine, index_name, 2)
     store_job(engine, index_name, fields="title,text")
     return index_name

@@ -108,6 +108,7 @@ def test_a_filtered_alias_hides_the_rest_everywhere(engine, library):
 
 
 def test_an_unknown_tagger_is_named(api):
+    assert "TAGGER:TAG" in api.get("/search?tag=red").json()["detail"]
     reply = api.get("/search?tag=colours:red")
     assert (reply.status_code, reply.json()["detail"]) == (
         422,

@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+import re
 import sys
 import threading
 import time
 from contextlib import contextmanager
 
+import pytest
 import requests
 import uvicorn
 from aiohttp import web
@@ -88,6 +90,12 @@ def listening_command(folder, *arguments, **variables):
     with Process(arguments[0], command, folder / f"{arguments[0]}.log", os.environ | variables) as process:
         process.wait_until(lambda: process.tail(1).startswith("http://"))
         yield process, process.tail(1)
+
+
+def needs_open_engine(engine_url):
+    """The tests' own clients bring no credentials to the proxy, and it lends none."""
+    if not re.fullmatch(r"http://[^@,/]+/?", engine_url) or not Api(engine_url.rstrip("/")).get("/").ok:
+        pytest.skip("ENGINE_URL is not one host that takes plain HTTP without credentials.")
 
 
 def store_job(engine, target, **options):

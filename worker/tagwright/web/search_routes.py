@@ -16,7 +16,7 @@ from tagwright.web.served_index import ServedIndex
 MAX_RESULTS = 10_000
 RELATED_TAGS = 10
 
-TagName = Annotated[str, Field(pattern=r"^[^:]+:[\s\S]+$", max_length=400)]
+TagName = Annotated[str, Field(max_length=400)]
 
 
 class TagCount(BaseModel):
@@ -45,8 +45,14 @@ async def _selection(
     tag: Annotated[list[TagName], Query(max_length=50, description="TAGGER:TAG to require.")] = [],  # noqa: B006
     excluded: Annotated[list[TagName], Query(alias="not", max_length=50, description="TAGGER:TAG to exclude.")] = [],  # noqa: B006
 ) -> Selection:
-    wanted, unwanted = ([Choice(*name.split(":", 1)) for name in names] for names in (tag, excluded))
-    return Selection(q.strip(), wanted, unwanted)
+    return Selection(q.strip(), list(map(_choice, tag)), list(map(_choice, excluded)))
+
+
+def _choice(name: str) -> Choice:
+    tagger, _, tag = name.partition(":")
+    if not tag:
+        raise TagwrightError(f"{name!r:.80} is not TAGGER:TAG, such as keywords:heat pump.")
+    return Choice(tagger, tag)
 
 
 Selected = Annotated[Selection, Depends(_selection)]

@@ -13,6 +13,7 @@ export function completing(input, parameters, pick) {
 
   function offer(found, position = -1) {
     [offers, active] = [found, position];
+    const mixed = offers.some(({ tagger }) => tagger !== offers[0].tagger);
     const options = offers.map(({ tagger, tag, count }, at) => {
       // On mousedown, because a click would come after the box has lost the keyboard and closed the list.
       const onmousedown = (event) => choose(event, at);
@@ -26,7 +27,7 @@ export function completing(input, parameters, pick) {
         "li",
         attributes,
         el("span.name", writing(tag), tag),
-        el("span.count", {}, `${tagger} · ${number(count)}`),
+        el("span.count", {}, mixed && `${tagger} · `, number(count)),
       );
     });
     fill(list, options).hidden = !offers.length;
