@@ -4,6 +4,8 @@ import pty
 import subprocess
 import sys
 
+import pytest
+
 from support.corpus import corpus, write_lines
 from tagwright import Tagger
 
@@ -31,9 +33,11 @@ def test_train_then_tag_gives_what_python_gives(tmp_path):
     assert [tag["tag"] for tag in details[0]["keywords"]] == tagged[0]["keywords"]
 
 
-def test_workers_keep_the_order_and_a_bad_line_is_reported():
+@pytest.mark.parametrize("platform", ["linux", "darwin"], ids=["forked", "spawned"])
+def test_workers_keep_the_order_and_a_bad_line_is_reported(platform):
     at_once = (
-        "import tagwright.tagging.streaming as s; s.ALONE_SECONDS = 0; from tagwright.cli.main import main; main()"
+        "import types, tagwright.tagging.streaming as s; from tagwright.cli.main import main; s.ALONE_SECONDS = 0; "
+        f"s.sys = types.SimpleNamespace(platform={platform!r}, modules=()); main()"
     )
     lines = [json.dumps(document) for document in corpus(900)]
     lines.insert(500, "{broken")

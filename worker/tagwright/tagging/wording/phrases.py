@@ -20,7 +20,8 @@ from tagwright.tagging.text.languages import ENGLISH
 # What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
 ANY_CASE, CAPITAL, UPPER = range(3)
 
-_EXACT, _PAUSE, _ADDRESS = np.uint64(1), np.uint64(2), np.uint64(3)
+# Marks that are mixed into hashes. _PAUSE is added to a key, so it lies beyond the code points.
+_EXACT, _ADDRESS, _PAUSE = np.uint64(1), np.uint64(2), np.uint64(1 << 40)
 # A table entry is a phrase's number above these bits. _SHARED: other phrases end here too, and each also has an entry
 # under its exact hash.
 _TAKEN, _ENDS, _SHARED, _FLAG_BITS = 1, 2, 4, 3
@@ -88,7 +89,7 @@ def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.b
     slots = table(keys).slots
     cells = np.zeros((len(slots), 2), np.uint64)
     cells[slots >= 0] = np.column_stack([keys, entries.astype(np.uint64)])[slots[slots >= 0]]
-    bits = np.zeros(4 * len(slots), np.bool_)
+    bits = np.zeros(8 * len(slots), np.bool_)
     bits[keys & np.uint64(len(bits) - 1)] = True
     return Phrases(cells, np.packbits(bits, bitorder="little"), needs, rarity)
 
@@ -117,7 +118,7 @@ def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic
 def find_phrases(phrases: Phrases, units: Units, texts: NDArray[np.intp]) -> Matches:
     arrays = units.first, units.key, units.exact, units.flags, units.inner
     found = np.empty((len(Matches._fields), len(units.key)), np.int32)
-    return Matches(*found[:, : _match(*phrases[:-1], texts, *arrays, found)])
+    return Matches(*found[:, : _match(*phrases[:-1], texts, *arrays, np.empty(len(units.key), np.int32), found)])
 
 
 @kernel
@@ -159,7 +160,7 @@ def _units(
 @lean_kernel
 def _extended(state: np.uint64, key: np.uint64, flags: np.uint16, starts_word: bool) -> np.uint64:
     """Punctuation is hashed too: "machine, learning" is not "machine learning", but "Smith, J" can be a term."""
-    return with_word(with_word(state, _PAUSE) if starts_word and flags & f.BREAK else state, key)  # type: ignore[no-any-return]
+    return np.uint64(with_word(state, key + np.uint64(starts_word * (flags & f.BREAK)) * _PAUSE))
 
 
 @lean_kernel
@@ -185,6 +186,8 @@ def _hashes(
         for unit in range(first[phrase], first[phrase + 1]):
             state = _extended(state, key[unit], flags[unit], unit > first[phrase] and not inner[unit])
             prefixes[unit] = state
+        if first[phrase] < first[phrase + 1]:
+            prefixes[first[phrase]] = state  # Nearly every word begins some phrase, so beginnings count from two words.
         whole[phrase], spelled[phrase] = state, _exact_hash(exact, first[phrase], first[phrase + 1])
     return prefixes, whole, spelled
 
@@ -206,6 +209,12 @@ def _entry(cells: NDArray[np.uint64], key: np.uint64) -> int:
 
 
 @lean_kernel
+def _passes(sieve: NDArray[np.uint8], key: np.uint64) -> int:
+    bit = np.int64(key) & (8 * len(sieve) - 1)
+    return int(sieve[bit >> 3] >> (bit & 7) & 1)
+
+
+@lean_kernel
 def _match(
     cells: NDArray[np.uint64],
     sieve: NDArray[np.uint8],
@@ -216,21 +225,26 @@ def _match(
     exact: NDArray[np.uint64],
     flags: NDArray[np.uint16],
     inner: NDArray[np.bool_],
+    begins: NDArray[np.int32],
     found: NDArray[np.int32],
 ) -> int:
     count = 0
     for text in texts:
         covered, stop = -1, first[text + 1]
         alone = stop - first[text] == 1
+        # Where a phrase can begin is found without a branch, since the processor could not foresee one.
+        likely = 0
         for begin in range(first[text], stop):
+            after, one = min(begin + 1, stop - 1), with_word(SEED, key[begin])
+            begins[likely] = begin
+            likely += _passes(sieve, one) | _passes(sieve, _extended(one, key[after], flags[after], not inner[after]))
+        for place in range(likely):
+            begin = np.int64(begins[place])
             state, best, last = SEED, -1, -1
             for unit in range(begin, stop):
                 state = _extended(state, key[unit], flags[unit], unit > begin and not inner[unit])
-                bit = np.int64(state) & (8 * len(sieve) - 1)
-                if not sieve[bit >> 3] >> (bit & 7) & 1:
-                    break
-                entry = _entry(cells, state)
-                if not entry:
+                entry = _entry(cells, state) if _passes(sieve, state) else 0
+                if not entry and unit > begin:
                     break
                 length, cuts = unit + 1 - begin, int(inner[begin]) + int(inner[unit + 1])
                 if not entry & _ENDS or (cuts and length + (cuts == 1) < _SURE_CHARACTERS):
