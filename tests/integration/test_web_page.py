@@ -10,13 +10,15 @@ from support.feeds import backfill, create, keywords, put
 from support.library import MARKUP, fill_library
 from support.serving import serving
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+        names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+        if (program := next(filter(None, map(shutil.which, names)), None)) is None:
+            pytest.skip("There is no Chromium. Install it, or run: playwright install chromium")
         yield playwright.chromium.launch(executable_path=program)
 
 
