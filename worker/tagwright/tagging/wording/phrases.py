@@ -239,7 +239,7 @@ def _match(
             begins[likely] = begin
             likely += _passes(sieve, one) | _passes(sieve, _extended(one, key[after], flags[after], not inner[after]))
         for place in range(likely):
-            begin = np.int64(begins[place])
+            begin = int(begins[place])
             state, best, last = SEED, -1, -1
             for unit in range(begin, stop):
                 state = _extended(state, key[unit], flags[unit], unit > begin and not inner[unit])

@@ -41,9 +41,9 @@ def read_aliases(path: Path) -> dict[str, str]:
     table = [list(map(tidy, row)) for row in _rows(lines, path)]
     rows = [list(filter(None, row)) for row in table]
     for number, row in enumerate(table[:HEADER_WITHIN_LINES]):
-        alias, tag = ([n for n, cell in enumerate(row) if column_key(cell) in names] for names in _ALIAS_HEADINGS)
-        if alias and tag:
-            rows = [list(filter(None, own[alias[0] :][:1] + own[tag[0] :][:1])) for own in table[number + 1 :]]
+        source, target = ([n for n, cell in enumerate(row) if column_key(cell) in names] for names in _ALIAS_HEADINGS)
+        if source and target:
+            rows = [list(filter(None, own[source[0] :][:1] + own[target[0] :][:1])) for own in table[number + 1 :]]
             break
     if odd := [row for row in rows if len(row) != 2]:
         raise TagwrightError(f"{path} has the line {', '.join(odd[0])!r:.80}. Write one pair a line: k8s, kubernetes")
