@@ -28,7 +28,7 @@ def broker_settings(url: str, environ: Mapping[str, str] = os.environ) -> dict[s
     # Left to themselves, both transports would accept a certificate for any host.
     tls = Tls.read(environ, "TAGWRIGHT_BROKER_")
     tls.context()  # Refuses unusable files now, where Celery would retry for ever.
-    options = {
+    options: dict[str, Any] = {
         "cert_reqs": ssl.CERT_REQUIRED if tls.verify else ssl.CERT_NONE,
         "ca_certs": tls.ca_cert,
         "certfile": tls.client_cert,
