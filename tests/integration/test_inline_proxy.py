@@ -81,8 +81,26 @@ def test_tags_never_reach_an_index_that_lacks_our_mapping(engine, url, index):
 def test_an_ingest_pipeline_that_changes_the_text_is_caught_by_the_feed(engine, url, index):
     engine.request("PUT", f"/_ingest/pipeline/{index}", {"processors": [{"set": {"field": "title", "value": "Kale"}}]})
     OpenSearch(url, timeout=120).index(index=index, id="1", body={"title": "Heat pumps"}, pipeline=index)
+    assert keywords(engine, index)["1"] == []
     backfill(engine, index)
     assert keywords(engine, index)["1"] == Tagger().tag([{"title": "Kale"}])[0]["keywords"]
+
+
+@pytest.mark.parametrize(
+    ("processor", "tags"),
+    [
+        ({"set": {"field": "seen.at", "value": "{{_ingest.timestamp}}"}}, ["heat pump"]),
+        ({"gsub": {"field": "title", "pattern": "pumps", "replacement": "***"}}, []),
+        ({"remove": {"field": ["other", "title"], "ignore_missing": True}}, []),
+        ({"script": {"source": "ctx.title = 'Redacted'"}}, []),
+    ],
+)
+def test_text_that_a_default_pipeline_takes_out_leaves_no_tags(engine, url, index, processor, tags):
+    engine.request("PUT", f"/_ingest/pipeline/{index}", {"processors": [processor]})
+    engine.request("PUT", f"/{index}/_settings", {"default_pipeline": index})
+    OpenSearch(url, timeout=120).index(index=index, id="1", body={"title": "Heat pumps"})
+    assert keywords(engine, index)["1"][:1] == tags
+    engine.request("PUT", f"/{index}/_settings", {"default_pipeline": None})
 
 
 def test_callers_go_on_with_their_own_credentials_and_ours_only_read(engine, engine_url, index):

@@ -17,7 +17,7 @@ JSON = {"Content-Type": "application/json"}
 class Naming:
     """Stamps each document with where it goes, to show what the parser made of the request."""
 
-    def stamp(self, target, documents):
+    def stamp(self, target, documents, ingest):
         if target == "broken":
             raise RuntimeError("no model")
         return [{"to": f"{target}/{id}"} for id, _ in documents]

@@ -9,6 +9,7 @@ import msgspec
 from tagwright.engine import shards
 from tagwright.engine.client import Engine
 from tagwright.engine.indices import Settings, mapping_of, template_mappings, write_index
+from tagwright.engine.ingest import may_change, pipelines_run
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import hazards, jobs
@@ -29,17 +30,20 @@ class Stamper:
 
     def __init__(self, engine: Engine, read_only: bool = False) -> None:
         self.engine, self.read_only = engine, read_only
-        self._jobs: dict[str, tuple[float, Job | TagwrightError | None]] = {}
+        self._jobs: dict[tuple[str, str | None], tuple[float, Job | TagwrightError | None]] = {}
 
     def forget(self) -> None:
         self._jobs = {}
 
     def stamp(
-        self, target: str, documents: Sequence[tuple[str | None, Mapping[str, Any]]]
+        self, target: str, documents: Sequence[tuple[str | None, Mapping[str, Any]]], ingest: str | None = None
     ) -> list[dict[str, Any] | None]:
-        """None for a document that is left to the feed, or has no tags. Raises where no job can be used."""
+        """None for a document that is left to the feed, or has no tags. Raises where no job can be used.
+
+        `ingest` is the ingest pipeline that the write names.
+        """
         values: list[dict[str, Any] | None] = [None] * len(documents)
-        if (job := self._job(target)) is None:
+        if (job := self._job(target, ingest)) is None:
             return values
         tagger, corrections = tagger_of(self.engine, job), corrections_of(self.engine, job)
         inputs = {}
@@ -60,21 +64,21 @@ class Stamper:
                 values[position] = msgspec.to_builtins(stored.value(NOTHING))
         return values
 
-    def _job(self, target: str) -> Job | None:
-        at, found = self._jobs.get(target, (-1e9, None))
+    def _job(self, target: str, ingest: str | None) -> Job | None:
+        at, found = self._jobs.get((target, ingest), (-1e9, None))
         if time.monotonic() > at + FRESH_SECONDS:
             try:
-                found = self._look_up(target)
+                found = self._look_up(target, ingest)
             except TagwrightError as error:
                 found = error
             if len(self._jobs) >= KEPT:
                 self.forget()
-            self._jobs[target] = (time.monotonic(), found)
+            self._jobs[target, ingest] = (time.monotonic(), found)
         if isinstance(found, TagwrightError):
             raise TagwrightError(str(found))
         return found
 
-    def _look_up(self, target: str) -> Job | None:
+    def _look_up(self, target: str, ingest: str | None) -> Job | None:
         # An index that this very write creates would map tags as text, so its first documents go untagged.
         if "*" in target or "," in target or (destined := write_index(self.engine, target)) is None:
             return None
@@ -88,6 +92,10 @@ class Stamper:
         view = shards.views(self.engine, job.target).get(index)
         if job.pipeline.get("query") is not None or (view and view.filter and target != job.target):
             raise TagwrightError("Only the engine can tell which documents the job's query or filtered alias selects.")
+        for name in pipelines_run(settings, ingest):
+            # Our tags would show text that the pipeline takes out, or reach an index that lacks our mapping.
+            if may_change(self.engine, name, [FIELD, *tagger_of(self.engine, job).pipeline.source_fields]):
+                raise TagwrightError(f"The ingest pipeline {name!r} may change the text, or where a document goes.")
         mapping = mapping_of(self.engine, index)
         self._check_successors(target, index, settings, mapping, job)
         if not self.read_only:

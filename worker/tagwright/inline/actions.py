@@ -15,16 +15,18 @@ from tagwright.inline.splicing import spliced, write_in
 from tagwright.inline.stamps import Stamps, Write
 
 
-def tagged(client: Any, actions: Iterable[Any], *, index: str | None = None, batch_size: int = 500) -> Iterator[Any]:
+def tagged(
+    client: Any, actions: Iterable[Any], *, index: str | None = None, pipeline: str | None = None, batch_size: int = 500
+) -> Iterator[Any]:
     """The same actions in the same order, with `autotags` in each document that is indexed or created.
 
         helpers.bulk(client, tagged(client, actions))
 
-    `index` is for actions that name none: give it whatever you give the helper. Your own objects are not changed.
+    Give `index` and `pipeline` whatever you give the helper. Your own objects are not changed.
     """
     if batch_size < 1:
         raise TagwrightError(f"batch_size is {batch_size}. Give 1 or more.")
-    return _tagged(_stamps_for(client), map(_snapshot, actions), index, batch_size)
+    return _tagged(_stamps_for(client), map(_snapshot, actions), index, pipeline, batch_size)
 
 
 @lru_cache(maxsize=8)
@@ -33,9 +35,11 @@ def _stamps_for(client: Any) -> Stamps:
     return Stamps(Stamper(Engine.over(client)))
 
 
-def _tagged(stamps: Stamps, actions: Iterator[Any], index: str | None, batch_size: int) -> Iterator[Any]:
+def _tagged(
+    stamps: Stamps, actions: Iterator[Any], index: str | None, pipeline: str | None, batch_size: int
+) -> Iterator[Any]:
     while batch := list(islice(actions, batch_size)):
-        writes = [_write(action, index) for action in batch]
+        writes = [_write(action, index, pipeline) for action in batch]
         for action, write, stamp in zip(batch, writes, stamps.of(writes), strict=True):
             yield _with_stamp(action, write, stamp) if write and stamp else action
 
@@ -50,7 +54,7 @@ def _snapshot(action: Any) -> Any:
     return action
 
 
-def _write(action: Any, index: str | None) -> Write | None:
+def _write(action: Any, index: str | None, pipeline: str | None) -> Write | None:
     if not isinstance(action, dict):
         action = {"_source": action}
     if action.get("_op_type", "index") not in ("index", "create"):
@@ -61,7 +65,7 @@ def _write(action: Any, index: str | None) -> Write | None:
     try:
         # Through JSON and back, so that a tuple or a UUID is read as a worker will read it from the index.
         id = msgspec.to_builtins(action.get("_id"), enc_hook=_plain)
-        return write_in(target, id, _json(action.get("_source", action)))
+        return write_in(target, id, _json(action.get("_source", action)), action.get("pipeline") or pipeline)
     except (TypeError, ValueError, msgspec.MsgspecError):
         return None
 

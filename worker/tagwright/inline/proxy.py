@@ -82,8 +82,10 @@ class Proxy:
                 return await self._send(request, _resumed(chunks, request.content))
         body = b"".join(chunks)
         chunks.clear()
+        # Where a parameter is repeated, the engine takes the last.
+        ingest = request.query.getall("pipeline", [None])[-1]
         try:
-            tagged = await asyncio.to_thread(documents.stamped, self._stamps, body)
+            tagged = await asyncio.to_thread(documents.stamped, self._stamps, body, ingest)
         except Exception:
             log.exception("A request goes to the engine untagged.")
             tagged = body

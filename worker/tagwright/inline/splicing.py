@@ -26,9 +26,9 @@ class NotBulk(ValueError):
     """The lines do not pair up as actions and documents."""
 
 
-def write_in(target: object, id: object, document: bytes) -> Write | None:
+def write_in(target: object, id: object, document: bytes, ingest: object) -> Write | None:
     try:
-        return write_of(target, id, msgspec.json.decode(document))
+        return write_of(target, id, msgspec.json.decode(document), ingest)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 
@@ -44,12 +44,12 @@ def spliced(document: bytes, fields: Collection[str], stamp: dict[str, Any]) -> 
     return with_field(document, FIELD, stamp)
 
 
-def stamped_document(stamps: Stamps, body: bytes, index: str, id: str | None) -> bytes:
-    [stamp] = stamps.of([write := write_in(index, id, body)])
+def stamped_document(stamps: Stamps, body: bytes, index: str, id: str | None, ingest: str | None = None) -> bytes:
+    [stamp] = stamps.of([write := write_in(index, id, body, ingest)])
     return spliced(body, write.source, stamp) if write and stamp else body
 
 
-def stamped_bulk(stamps: Stamps, body: bytes, index: str | None) -> bytes:
+def stamped_bulk(stamps: Stamps, body: bytes, index: str | None, ingest: str | None = None) -> bytes:
     """Only the documents of `index` and `create` actions change. A malformed body is left for the engine to refuse."""
     lines = body.split(b"\n")
     try:
@@ -59,7 +59,10 @@ def stamped_bulk(stamps: Stamps, body: bytes, index: str | None) -> bytes:
 
     def stamp_batch(start: int) -> None:
         batch = documents[start : start + BATCH]
-        writes = [write_in(meta.get("_index") or index, meta.get("_id"), lines[number]) for number, meta in batch]
+        writes = [
+            write_in(meta.get("_index") or index, meta.get("_id"), lines[number], meta.get("pipeline") or ingest)
+            for number, meta in batch
+        ]
         for (number, _), write, stamp in zip(batch, writes, stamps.of(writes), strict=True):
             if write and stamp:
                 lines[number] = spliced(lines[number], write.source, stamp)

@@ -19,16 +19,19 @@ class Write(NamedTuple):
     target: str
     id: str | None
     source: dict[str, Any]
+    ingest: str | None
 
 
-def write_of(target: object, id: object, source: object) -> Write | None:
+def write_of(target: object, id: object, source: object, ingest: object) -> Write | None:
     """None for a write that we do not understand: the engine judges it, and the feed tags it if it is taken."""
     if not (isinstance(target, str) and isinstance(source, dict) and isinstance(id, str | int | None)):
+        return None
+    if not isinstance(ingest, str | None):
         return None
     # A flattened `"autotags.keywords"` key would be merged with our object, not replaced by it.
     if any(key.startswith(f"{FIELD}.") for key in source):
         return None
-    return Write(target, None if id is None else str(id), source)
+    return Write(target, None if id is None else str(id), source, ingest)
 
 
 class Stamps:
@@ -38,15 +41,15 @@ class Stamps:
 
     def of(self, writes: Sequence[Write | None]) -> list[dict[str, Any] | None]:
         """The value of `autotags` for each write, or None where it goes to the engine as it came."""
-        by_target: defaultdict[str, dict[int, Write]] = defaultdict(dict)
+        by_target: defaultdict[tuple[str, str | None], dict[int, Write]] = defaultdict(dict)
         for position, write in enumerate(writes):
             if write:
-                by_target[write.target][position] = write
+                by_target[write.target, write.ingest][position] = write
 
         stamps: list[dict[str, Any] | None] = [None] * len(writes)
-        for target, its_writes in by_target.items():
+        for (target, ingest), its_writes in by_target.items():
             try:
-                values = self.stamper.stamp(target, [(write.id, write.source) for write in its_writes.values()])
+                values = self.stamper.stamp(target, [(write.id, write.source) for write in its_writes.values()], ingest)
             except Exception as error:
                 self._warn(target, error)
                 continue
