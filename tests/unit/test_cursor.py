@@ -75,3 +75,14 @@ def test_a_poisonous_number_is_cornered_in_a_few_rounds():
         cursor.confirm(lot, Outcome(), 4000, trust_own=True)
     assert (isolated, cursor.pending) == ([((1234, 1234),)], ())
     assert deaths <= 5
+
+
+def test_a_new_primary_is_refreshed_and_recent_numbers_are_read_again():
+    cursor = Cursor(SavedCursor("h", 9, ((0, 9),)))
+    cursor.observe(Shard("first", "h", 9, 9, 0), 0)
+    for now in (1, 100):
+        cursor.confirm(cursor.take(False, 5, now), Outcome(documents=5), 5, trust_own=True)
+    cursor.observe(Shard("first", "h", 9, 9, 0), 101)
+    assert (cursor.pending, cursor.newest) == ((), 0)
+    cursor.observe(Shard("second", "h", 9, 9, 0), 102)
+    assert (cursor.pending, cursor.newest) == (((5, 9),), 102)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.client import Engine
 from tagwright.errors import TagwrightError
 
 # `require_alias`, hidden aliases and data streams all came by this release.
@@ -25,19 +25,6 @@ def check_engine(engine: Engine) -> None:
         raise TagwrightError("Serverless projects cannot be followed: they have no shard statistics.")
     if is_elasticsearch(engine) and _release(engine) < OLDEST_ELASTICSEARCH:
         raise TagwrightError(f"Elasticsearch {engine.version.get('number')} is too old. We need 7.10 or later.")
-
-
-def primary_preference(engine: Engine, shard: int, node: str) -> str:
-    """Reads go to the primary, since a replica may not have refreshed. Elasticsearch can only be told its node."""
-    return f"_shards:{shard}|_only_nodes:{node}" if is_elasticsearch(engine) else f"_shards:{shard}|_primary"
-
-
-def confirm_primary(engine: Engine, index: str, shard: int, node: str) -> None:
-    """After a read that was pinned to a node, check that the node still holds the primary."""
-    if is_elasticsearch(engine):
-        groups = engine.request("GET", f"/{quoted(index)}/_search_shards", preference=f"_shards:{shard}")["shards"]
-        if not any(copy["primary"] and copy["node"] == node for group in groups for copy in group):
-            raise EngineError(f"The primary of shard {shard} of {index} has moved.", 503, "primary_moved")
 
 
 def search_parameters(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -89,7 +89,10 @@ def count(engine: Engine, target: str, query: Query, **params: Any) -> int:
 
 
 class ShardReader:
-    """Reads one shard's primary in the order of its writes."""
+    """Reads one shard in the order of its writes, from the node that held its primary when the checkpoint was read.
+
+    A refresh passes over an unavailable shard without an error, so a replica that took over since may lack writes.
+    """
 
     def __init__(self, engine: Engine, index: str, shard: int, node: str, settings: dict[str, Any]) -> None:
         self.engine, self.index, self.shard, self.node = engine, index, shard, node
@@ -98,19 +101,25 @@ class ShardReader:
 
     def first(self, query: Query, size: int, *, source: bool = True) -> list[Hit]:
         body = {"query": query, "size": min(size, self.window), "sort": ["_seq_no"], "_source": source}
-        preference = dialect.primary_preference(self.engine, self.shard, self.node)
+        preference = f"_shards:{self.shard}|_only_nodes:{self.node}"
         try:
             reply = _search(self.engine, self.index, body, preference=preference, **self.params)
         except EngineError as error:
             # A read that is pinned to a node which has lost the shard is answered as a bad request.
             if error.status == 400:
-                dialect.confirm_primary(self.engine, self.index, self.shard, self.node)
+                self._confirm_primary()
             raise
         # A shard that does not exist answers with 200 and no hits.
         if reply.shards["successful"] != 1:
             raise EngineError(f"Shard {self.shard} of {self.index} did not answer.", 503, "shard_missing")
-        dialect.confirm_primary(self.engine, self.index, self.shard, self.node)
+        self._confirm_primary()
         return reply.hits.hits
+
+    def _confirm_primary(self) -> None:
+        path = f"/{quoted(self.index)}/_search_shards"
+        groups = self.engine.request("GET", path, preference=f"_shards:{self.shard}")["shards"]
+        if not any(copy["primary"] and copy["node"] == self.node for group in groups for copy in group):
+            raise EngineError(f"The primary of shard {self.shard} of {self.index} has moved.", 503, "primary_moved")
 
     def page(self, spans: Sequence[tuple[int, int]], query: Query | None, limit: int) -> tuple[list[Hit], int]:
         """About `limit` documents numbered within `spans`, and the number up to which none was left out."""

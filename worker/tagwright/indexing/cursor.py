@@ -18,6 +18,8 @@ MOST_SAVED_RUNS = 1000
 SPLIT_INTO = 16
 # How long new numbers wait for a running task to say which of them are its own writes.
 OWN_WRITES_SECONDS = 2.0
+# Longer than a cluster takes to notice a dead node.
+FAILOVER_SECONDS = 60.0
 
 
 class Lot(NamedTuple):
@@ -44,6 +46,8 @@ class Cursor:
         self.newest = 0.0
         self.last_taken = 0.0
         self._own: Spans = ()
+        self._node = ""
+        self._recent: deque[Lot] = deque()
         self._checkpoints: deque[tuple[float, int]] = deque()
         self._admitted: deque[tuple[float, int]] = deque()
         self._numbers_per_document = 1.0
@@ -69,6 +73,15 @@ class Cursor:
 
     def observe(self, shard: Shard | None, now: float) -> None:
         self.shard = shard
+        while self._recent and self._recent[0].sent < now - FAILOVER_SECONDS:
+            self._recent.popleft()
+        if shard is None:
+            self._node = ""
+        elif shard.node != self._node:
+            # A write that the old primary had not acknowledged can be undone, and the version that it hid is back.
+            self.backlog = spans.union(self.backlog, *(lot.spans for lot in (*self._recent, *self.out)))
+            self._recent.clear()
+            self._node, self.newest = shard.node, now
         if shard and shard.checkpoint > max(self.seen, self._checkpoints[-1][1] if self._checkpoints else -1):
             self._checkpoints.append((now, shard.checkpoint))
 
@@ -82,7 +95,7 @@ class Cursor:
                 if now < at + settle or may_be_ours:
                     break
                 self._queue(new, urgent=spans.width(new) <= BURST)
-                self.newest = at
+                self.newest = max(self.newest, at)
                 if not self._admitted or at > self._admitted[-1][0] + (now - self._admitted[0][0]) / 100:
                     self._admitted.append((at, new[0][0]))
             self._checkpoints.popleft()
@@ -124,6 +137,7 @@ class Cursor:
 
     def confirm(self, lot: Lot, outcome: Outcome, limit: int, trust_own: bool) -> None:
         self.out.remove(lot)
+        self._recent.append(lot)
         if trust_own:
             self._own = spans.union(self._own, outcome.own)
             self._pass(self.seen)

@@ -85,6 +85,9 @@ class Feed:
         except EngineError as error:
             if self.engine_trouble is None:
                 log.warning("%s Trying again.", error)
+            for index in self.indices:
+                index.observe(None, time.monotonic())
+            self.poll_soon()
             self.engine_trouble = (self.engine_trouble[0] if self.engine_trouble else time.monotonic(), error)
 
     def wait(self) -> None:
