@@ -1,7 +1,11 @@
 """Build the tables of characters and the profiles of languages: python -m training.characters"""
 
+import importlib.util
+import math
+import re
 import sys
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import stopwordsiso
@@ -10,7 +14,7 @@ from wordfreq.chinese import SIMPLIFIED_MAP
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.languages import CHINESE, JAPANESE, LANGUAGES, RUSSIAN
+from tagwright.tagging.text.languages import LANGUAGES, RUSSIAN
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil"}
 # A word rarer than this says nothing of a language.
@@ -30,7 +34,7 @@ def kind_of(point: int) -> int:
         return f.IDEOGRAPH
     if 0x3041 <= point <= 0x3096:
         return f.HIRAGANA
-    if 0x30A1 <= point <= 0x30FA or character == "ー":
+    if 0x30A1 <= point <= 0x30FA or character == "ー" or (0xE01 <= point <= 0xE4E and character not in "฿ๆฯ"):
         return f.KATAKANA
     if category == "Nd":
         return f.DIGIT
@@ -54,6 +58,19 @@ def build_characters() -> None:
     )
 
 
+def package_folder(name: str) -> Path:
+    """For a package whose tables alone are read, since importing it would load models."""
+    return Path(importlib.util.find_spec(name).origin).parent
+
+
+def thai_frequencies() -> dict[str, float]:
+    rows = (package_folder("pythainlp") / "corpus" / "tnc_freq.txt").read_text("utf-8-sig").splitlines()
+    counts = {unicodedata.normalize("NFKC", word): int(count) for word, count in (row.split("\t") for row in rows)}
+    total = sum(counts.values())
+    words = (word for word, count in counts.items() if count >= 8 and re.fullmatch("[\u0e01-\u0e4e]{2,}", word))
+    return {word: 9 + math.log10(counts[word] / total) for word in words}
+
+
 def frequencies(code: str, most: int) -> dict[str, float]:
     """The Zipf values of a language's commonest words."""
     found: dict[str, float] = {}
@@ -70,16 +87,16 @@ def lines(words: list[str]) -> np.ndarray:
 
 
 def build_languages() -> None:
-    known = {code: frequencies(code, 12_000) for code in LANGUAGES[1:] if code not in ("zh", "ja")}
+    known = {code: frequencies(code, 12_000) for code in LANGUAGES[1:] if code not in ("zh", "ja", "th")}
     listed = {
         word
         for code, zipfs in known.items()
-        for word in list(zipfs)[: 2500 if LANGUAGES.index(code) <= RUSSIAN else 400]
+        for word in list(zipfs)[: 12_000 if code == "en" else 2500 if LANGUAGES.index(code) <= RUSSIAN else 400]
     }
     words = sorted(listed - stopwordsiso.stopwords("zh"))
     weights = np.zeros((len(words), len(LANGUAGES)), np.uint8)
     for number, code in enumerate(LANGUAGES):
-        if number not in (0, CHINESE, JAPANESE):
+        if code in known:
             weights[:, number] = [round(10 * max(0, known[code].get(word, 0) - FLOOR)) for word in words]
     np.savez_compressed(DATA / "languages.npz", words=lines(words), weights=weights)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ENGLISH_SETS = ("kp20k-sample", "semeval2010", "semeval2017", "kpcrowd")
 JUDGE_SETS = ("hulth2003-test", "kdd", "krapivin2009-abstracts", "krapivin2009-full", "nguyen2007")
@@ -39,11 +39,17 @@ def _identity(document: dict[str, Any]) -> str:
     return re.sub(r"\W", "", (document["title"] + document["text"][:200]).lower())[:36]
 
 
-def synsets(wordnet: Path, part: str) -> Iterator[tuple[list[str], str]]:
-    """The words, in WordNet's own letter case, and the gloss of each noun, verb, adj or adv synset."""
+class Synset(NamedTuple):
+    words: list[str]  # in WordNet's own letter case
+    gloss: str
+    is_instance: bool  # a particular person, place or thing
+
+
+def synsets(wordnet: Path, part: str) -> Iterator[Synset]:
+    """`part` is noun, verb, adj or adv."""
     for line in (wordnet / f"data.{part}").read_text().splitlines():
         if not line.startswith(" "):
             fields, _, gloss = line.partition(" | ")
             columns = fields.split()
             words = columns[4 : 4 + 2 * int(columns[3], 16) : 2]
-            yield [word.partition("(")[0].replace("_", " ") for word in words], gloss.strip()
+            yield Synset([word.partition("(")[0].replace("_", " ") for word in words], gloss.strip(), "@i" in columns)

@@ -1,7 +1,6 @@
 """The English lexicon, and the table of word pairs."""
 
 import gzip
-import importlib.util
 import json
 import math
 import re
@@ -15,7 +14,7 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.hashing import SEED, hash_words, with_word
 from tagwright.tagging.text.word_classes import KINDS
-from training.characters import frequencies
+from training.characters import frequencies, package_folder
 from training.corpora import synsets, training_set
 from training.entries import Entry, apply_word_lists, by_ending, change, changed, endings, word_list
 from training.tagger import teacher_classes
@@ -30,12 +29,14 @@ class Sources:
     def __init__(self, wordnet: Path, work: Path) -> None:
         self.zipfs = {word: zipf for word, zipf in frequencies("en", 400_000).items() if not word.endswith("'s")}
         self.cased: dict[str, float] = json.loads((work / "cased.json").read_text())
-        self.nouns = {word for words, _ in synsets(wordnet, "noun") for word in words}
+        nouns = list(synsets(wordnet, "noun"))
+        self.nouns = {word for synset in nouns for word in synset.words}
+        self.common_nouns = {word.lower() for synset in nouns if not synset.is_instance for word in synset.words}
         self.lower_nouns = {word.lower() for word in self.nouns}
+        self.names = {word.lower() for word in self.nouns if word[0].isupper()}
         self.invariant = set(word_list("en", "invariant"))
         self.lemmas: dict[str, dict[str, list[str]]] = defaultdict(dict)
-        # Only its table is read: importing lemminflect would load a neural model.
-        folder = Path(importlib.util.find_spec("lemminflect").origin).parent
+        folder = package_folder("lemminflect")
         with gzip.open(folder / "resources" / "lemma_lu.csv.gz", "rt") as rows:
             for word, part, lemmas in (row.strip().split(",") for row in rows):
                 if word.islower():
@@ -76,7 +77,7 @@ class Sources:
 
     def as_noun(self, word: str) -> float:
         """The Zipf value of its uses as a noun."""
-        return self.zipfs.get(word, 0) + math.log10(self.shares(word)[: f.NAME + 1].sum() + 0.01)
+        return self.zipfs.get(word, 0) + math.log10(self.shares(word)[[f.NOUN, f.NAME, f.GERUND]].sum() + 0.01)
 
     def singular(self, word: str) -> str:
         listed = [lemma for lemma in self.lemmas.get(word, {}).get("noun", []) if lemma != word]
@@ -91,10 +92,15 @@ class Sources:
         if self.cased.get(word[:-1].upper() + "s", -99) > self.cased.get(word.upper(), -30) and word not in self.nouns:
             return word[:-1]
         if word in self.lower_nouns:
-            is_own_word = word.endswith(("ics", "us", "is")) or lead > (0.6 if word[-1] == "s" else 0.9)
-            return word if is_own_word or not listed or (is_name and self.capitalised(word) > 0.7) else singular
-        if listed or (singular in self.nouns and not word.endswith(("is", "us")) and len(word) > 3 and lead < 1):
-            return word if word.endswith("ics") and lead > 0.6 else singular
+            # The dictionary has it as a word of its own: "physics", "athens", but also "writings".
+            is_own = word.endswith(("ics", "us", "is")) or lead > 0.9 or self.capitalised(word) > 0.7
+            return (
+                word if is_own or not (listed or (singular in self.nouns and lead < 0.3 and not is_name)) else singular
+            )
+        if singular in self.common_nouns and not word.endswith(("is", "us")) and len(word) > 3 and lead < 1:
+            return singular
+        if listed:
+            return word if lead > 0.9 and (word.endswith("ics") or is_name) else singular
         if word.endswith(("is", "us", "ics")) or len(word) < 4:
             return word
         # "microservices" is a plural because "services" is.
@@ -104,14 +110,8 @@ class Sources:
         if singular not in self.zipfs:
             return word
         if is_name:
-            is_people = singular.capitalize() in self.nouns and re.search(
-                "(an|ist|ite|[ce]r|at|im|ic|[^e]i|ew)$", singular
-            )
-            return (
-                singular
-                if is_people or (word not in self.cased and word.capitalize() not in self.cased and lead < 0.3)
-                else word
-            )
+            # "the Clintons" is rare beside "Clinton", while "Daniels" is a surname in its own right.
+            return singular if lead < -1.2 or (lead < -0.5 and self.zipfs.get(word, 0) < 2) else word
         return singular if lead < 0.7 else word
 
     def entry(self, word: str) -> tuple[Entry, tuple]:
@@ -121,8 +121,8 @@ class Sources:
         entry = Entry(
             self.zipfs.get(word, 0), best, marked=10 * round(10 * self.capitalised(word)), change=change(word, singular)
         )
-        if singular != word and self.capitalised(word) > max(0.15, self.capitalised(singular) + 0.1):
-            entry.traits = f.OFTEN_NAME if self.capitalised(singular) < 0.5 or singular not in self.lower_nouns else 0
+        if singular != word and self.capitalised(word) > 0.3 and self.capitalised(singular) < 0.15:
+            entry.traits = f.OFTEN_NAME
         if best in (f.ADJECTIVE, f.ADVERB) and (word in self.nouns or shares[f.NOUN] > 0.2):
             entry.traits |= f.ALSO_NOUN if shares[f.NOUN] > 0.05 else 0
         if word.endswith("est") and word not in self.lemmas.get(word, {}).get("adj", [word]):
@@ -158,6 +158,15 @@ def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
         guess = by_ending(by_endings, word)
         if word not in entries and guess.change[0] and sources.zipfs[word] > 1.3 and sources.singular(word) == word:
             entries[word] = replace(guess, zipf=sources.zipfs[word], change=(0, ""))
+    for word, entry in entries.items():
+        # Where the plural is the noun ("graphics", "goods"), the adjective would only split its facet.
+        if (
+            word.endswith("s")
+            and not entry.change[0]
+            and word[:-1] in entries
+            and entries[word[:-1]].word_class == f.ADJECTIVE
+        ):
+            entries[word[:-1]].traits &= ~f.ALSO_NOUN
     for word in sources.invariant:
         entries.setdefault(word, Entry())
     for word in ("u.s", "u.k", "u.n", "u.s.a"):
@@ -194,7 +203,7 @@ def save_pairs(sources: Sources, entries: dict[str, Entry]) -> None:
         if (
             pair[1] != words[-1]
             and noun[0].isupper()
-            and noun[: -len(words[-1])].lower() + pair[1] not in sources.lower_nouns
+            and noun[: -len(words[-1])].lower() + pair[1] not in sources.names
         ):
             bits[pair] |= f.FIXED_PLURAL
     for name, bit in (("hyphenated", f.HYPHENATED), ("closed", f.CLOSED), ("fixed_plural", f.FIXED_PLURAL)):

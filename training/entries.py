@@ -1,11 +1,11 @@
 """A lexicon as it is built and stored."""
 
-import os
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +43,7 @@ def word_list(code: str, name: str) -> list[str]:
 
 def change(word: str, singular: str) -> tuple[int, str]:
     """How many characters to cut, and what to add."""
-    shared = len(os.path.commonprefix([word, singular]))
+    shared = next((at for at, pair in enumerate(zip_longest(word, singular)) if pair[0] != pair[1]), len(word))
     fits = len(singular) - shared <= f.ENTRY_COLUMNS - f.ENDING
     return (len(word) - shared, singular[shared:]) if fits else (0, "")
 

@@ -66,9 +66,9 @@ class Paradigms:
             return bool(re.search("[ыио]й(ся)?$", lemma)) and any(form.endswith(("ых", "их", "ихся")) for form in forms)
         if self.code == "de":
             return any(form.endswith(("em", "es")) for form in forms) and not lemma.endswith(("en", "ern", "eln"))
-        return not lemma.endswith("en") and any(
-            form.endswith("e") and not form.endswith("je") for form in forms if form != lemma
-        )
+        # A Dutch noun's forms in -e are diminutives, or old and rare.
+        inflected = (form for form in forms if form != lemma and re.search("(?<![jki])e$|ijke$", form))
+        return any(self.zipf(form) > max(1, self.zipf(lemma) - 1) for form in inflected)
 
     def entry(self, word: str) -> Entry:
         lemma, name = self.lemmas.get(word), self.lemmas.get(word.capitalize())
@@ -136,31 +136,23 @@ def build(code: str) -> dict[str, Entry]:
     # The lists hold some plain nouns, such as "government" and "work". Those have a plural, or are not very common.
     for word in stopwordsiso.stopwords(code):
         entry = entries.setdefault(word, Entry(3))
+        if code == "ru" and word not in paradigms.lemmas and entry.word_class == f.NAME and len(word) > 4:
+            continue
         lemma = paradigms.lemmas.get(word.capitalize() if code == "de" else word, word)
         inflects = any(
             paradigms.zipf(form) > entry.zipf - 1.3 for form in paradigms.forms.get(lemma, []) if form.lower() != word
         )
         is_noun = entry.word_class == f.NOUN or entry.traits & f.ALSO_NOUN
-        if not (is_noun and inflects and len(word) > 3 and entry.zipf < 5.85 and word not in pronouns(code)):
+        if not (
+            is_noun
+            and inflects
+            and len(word) > 3
+            and entry.zipf < 5.85
+            and not word.startswith(tuple(word_list(code, "pronoun_stems")))
+        ):
             entries[word] = Entry(entry.zipf, f.FUNCTION, f.STOP)
+    # English phrases turn up in every language, and would otherwise be read as rare nouns.
+    entries |= {word: Entry(5, f.FUNCTION, f.STOP) for word in ("the", "of", "and", "with", "for", "to")}
     entries |= {word: Entry(paradigms.zipf(word)) for word in word_list(code, "content")}
     apply_word_lists(code, entries)
     return entries | by_endings
-
-
-def pronouns(code: str) -> set[str]:
-    """Function words that inflect like nouns."""
-    return {word for word in stopwordsiso.stopwords(code) if re.match(PRONOUN_STEMS[code], word)}
-
-
-PRONOUN_STEMS = {
-    "fr": "tou|aucun|autre|même|cel|ceu|cert|quel|le?s?quel|tel|[mts]ien|[nv]ôtre|elle|chac|nul|divers|diff|seul|deux|trois|quatr|cinq",
-    "es": "tod|algun|ningun|otr|mism|aquel|es[aeot]|cual|cuan|cuy|much|poc|tant|[nv]uestr|[st]uy|ell|vari|propi|sol|quien|dich|tres|cuatro",
-    "pt": "tod|algu|nenhu|outr|mesm|[dn]?aquel|[dn]?es[st][ae]|qua|cuj|muit|pouc|tant|[nv]oss|minh|d?el[ae]|vári|própri|dois|duas|três|você",
-    "it": "tutt|alcun|nessun|altr|stess|que|qua|molt|poc|tant|[nv]ostr|propri|ciascun|ess[aeio]|tal[ei]|sol[aeio]|tropp",
-    "de": "all|ander|beid|dies|jed|jen|kein|[mds]ein|ihr|unser|manch|solch|welch|viel|wenig|ein|aber|auch|nicht|heute|jetzt|wenn|dann|gegen|"
-    "zwei|drei|vier|fünf|hier|gestern|ganz|kommen|machen|gehen|sagen|würde|muss|soll|etwas|oben|selbst|neben|ohne|habe|lang|gut|dank",
-    "nl": "all|ander|beid|dez|elk|geen|ieder|zulk|welk|veel|vele|weinig|zelf|enig|enk|twee|drie|vier|maar|weer|toen|waar|even|eigen|"
-    "heel|hele|niet|meer|mee|moet|zou|kan|wil|echt|net|toch",
-    "ru": "вс[еёя]|эт|котор|сво|наш|ваш|как|так|сам|кажд|друг[ио]|од[ин]|дв[аеу]|тр[еёи]|себ|теб|мен[яе]|мно|ни[кч]|нег|нем|ним|тог|том|тем|чем|чег",
-}

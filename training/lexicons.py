@@ -10,8 +10,9 @@ import stopwordsiso
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.languages import LANGUAGES
 from tagwright.tagging.text.lexicon import ENDING_MARK
+from tagwright.tagging.text.markup import plain
 from training import english, european
-from training.characters import frequencies
+from training.characters import frequencies, thai_frequencies
 from training.entries import Entry, apply_word_lists, by_ending, save, word_list
 
 # jieba's parts of speech that can be in a term. A Chinese word's KIND is the place of its part here.
@@ -39,6 +40,7 @@ def chinese() -> dict[str, Entry]:
             entry.word_class, entry.traits = f.FUNCTION, f.STOP
     for word in stopwordsiso.stopwords("zh"):
         entries[word] = Entry(zipfs.get(word, 0), f.FUNCTION, f.STOP)
+    entries |= {word: Entry(zipfs[word], f.ADJECTIVE, f.HOLLOW) for word in word_list("zh", "prefix")}
     apply_word_lists("zh", entries)
     return entries
 
@@ -51,9 +53,10 @@ def other(code: str) -> dict[str, Entry]:
     if code == "und":
         return particles
     entries = {}
-    for word, zipf in frequencies(code, 2000).items():
+    for word, zipf in (thai_frequencies() if code == "th" else frequencies(code, 2000)).items():
         entries[word] = replace(by_ending(particles, word), zipf=zipf) if zipf < 6 else Entry(zipf, f.FUNCTION, f.STOP)
     for word in stopwordsiso.stopwords(code):
+        word = plain(word)
         entries[word] = Entry(entries.get(word, Entry(4)).zipf, f.FUNCTION, f.STOP)
     return entries | particles
 

@@ -20,6 +20,8 @@ from training.corpora import CHINESE_SETS, ENGLISH_SETS
 from training.variants import Document, mistyped, read, shortened, untitled
 
 CROWDING = 1.25
+SINGLE_WORDS = 0.4
+PHRASES_IN_NEWS = 8
 # The crowd marked most of a news story's words, and SemEval 2017 every term: only these show what people choose.
 PRIOR_SETS = ("kp20k-sample", "semeval2010", *CHINESE_SETS)
 
@@ -62,7 +64,19 @@ def salience(data: Tagged, text: int) -> np.ndarray:
     found, kept = data.batch.candidates, data.evidence.candidate[rows]
     titled = data.evidence.sums[rows, e.IN_TITLE] > 0
     whole = np.minimum(found.whole[kept], 5) + 0.1
-    return (whole * np.where(found.length[kept] > 1, 4, 1) * (1 + titled)).astype(np.float32)
+    return (whole * np.where(found.length[kept] > 1, PHRASES_IN_NEWS, 1) * (1 + titled)).astype(np.float32)
+
+
+def with_single_words(data: Tagged, text: int, targets: np.ndarray) -> np.ndarray:
+    """Authors write phrases, but readers tag a long text with its subject's single words, which more texts share.
+
+    So the uncommon, often repeated words of a paper's keyphrases count as part of a tag each.
+    """
+    found, words, kept = data.batch.candidates, data.batch.words, data.evidence.candidate[data.rows(text)]
+    word = words.of_token[found.token[kept]]
+    in_tags = np.isin(words.key[word], np.array([key for tag in data.phrases[text].values() for key in tag], np.uint64))
+    telling = np.clip((5.4 - words.zipf[word]) / 1.2, 0, 1) * np.minimum(found.count[kept] / 40, 1)
+    return np.maximum(targets, SINGLE_WORDS * telling * (in_tags & (found.length[kept] == 1))).astype(np.float32)
 
 
 def collect(sets: dict[str, list[Document]]) -> tuple:
@@ -81,11 +95,11 @@ def collect(sets: dict[str, list[Document]]) -> tuple:
         for fold in range(FOLDS):
             texts = fold_members(part.documents, fold)
             for text, (features, targets, _) in zip(texts, own.examples(texts, [by_fold[fold]]), strict=True):
-                examples.append(
-                    Example(
-                        features, targets * salience(own, text) if part.source == "kpcrowd" else targets, part.weight
-                    )
-                )
+                if part.source == "kpcrowd":
+                    targets = targets * salience(own, text)
+                elif part.source == "semeval2010":
+                    targets = with_single_words(own, text, targets)
+                examples.append(Example(features, targets, part.weight))
         collected.append((part.source, examples))
     return priors, collected
 
@@ -98,7 +112,7 @@ def network(collected: list, weights: dict[str, float], epochs: int, use_priors:
             if not use_priors:
                 features = features * (np.arange(features.shape[1]) < FEATURES)
             examples.append(Example(features, targets, weight * weights[source]))
-            chosen += [examples[-1]] if source in PRIOR_SETS and len(targets) else []
+            chosen += [Example(features, targets == 1)] if source in PRIOR_SETS and len(targets) else []
     fitted = fit(examples, None, epochs, seed=0)
     return fitted._replace(calibration=calibration(fitted[:3], chosen))
 

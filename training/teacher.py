@@ -19,7 +19,7 @@ def texts(shared: Path, wordnet: Path) -> Iterator[str]:
         yield from (document["text"][:characters] for document in training_set(shared, name)[:documents])
     yield from (f"{paper['title']} {paper['text']}" for paper in training_set(shared, "kp20k-sample")[:1000])
     for part in ("noun", "verb", "adj", "adv"):
-        for _, gloss in synsets(wordnet, part):
+        for _, gloss, _ in synsets(wordnet, part):
             yield from (f"{example[0].upper()}{example[1:]}." for example in re.findall(r'"([^"]{15,})"', gloss))
 
 

@@ -33,7 +33,8 @@ _QUOTED = re.compile(r"\n>[^\n]*+(?:\n++>[^\n]*+)*+")
 # A quotation, or prose with its lines wrapped.
 _LOOKS_LIKE_MAIL = re.compile(r"\n(?:>|(?<=[^\n]{50}\n)[a-z])")
 _BYLINE = re.compile(
-    r"(?:来源|责任编辑|编辑|作者|摄影|通讯员|实习生)[: ][^\s,。()]{0,10}|(?:本报|中新网|新华网|新华社)[^\s,。()]{0,12}[讯电]"
+    r"(?:来源|责任编辑|编辑|作者|摄影|通讯员|实习生)[: ][^\s,。()]{0,10}"
+    r"|(?:本报|中新网|新华网|新华社)[^\s,。()]{0,12}[讯电]"
     r"|(?:本报)?记者 ?[^\s,。()]{2,3}(?=[\s)]|\Z)"
 )
 
@@ -58,11 +59,16 @@ def _spans(body: str) -> Iterator[tuple[int, int]]:
         yield found.start(), found.end() - 1
     if not body.isascii():
         yield from (found.span() for found in _BYLINE.finditer(body))
-    yield signature_start(body, bool(_LOOKS_LIKE_MAIL.search(body))), len(body)
+    is_mail, begin = bool(_LOOKS_LIKE_MAIL.search(body)), 0
     for quoted in _QUOTED.finditer(body):
         if quoted[0].count("\n") > 2:
             yield quoted.start() + signature_start(quoted[0], True), quoted.end()
-        # A reply written above the quotation is signed there.
-        if quoted.end() >= len(body) - 2 and (above := body[: quoted.start()].rstrip()).endswith(":"):
+        # A reply written above "Ann wrote:" is signed there.
+        if (above := body[begin : quoted.start()].rstrip()).endswith(":"):
             reply = above.rpartition("\n")[0]
-            yield signature_start(reply, True), len(reply)
+            yield begin + signature_start(reply, True), begin + len(reply)
+        begin = quoted.end()
+    last = body[begin:]
+    # The first line after a quotation is the reply, however short.
+    last = last if last.lstrip().startswith("--") else last.lstrip()
+    yield len(body) - len(last) + signature_start(last, is_mail), len(body)

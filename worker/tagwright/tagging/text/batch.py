@@ -1,5 +1,6 @@
 """Texts as methods receive them."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tagwright.tagging.text.characters import code_points
+from tagwright.tagging.text.chinese import cut_chinese, is_chinese
 from tagwright.tagging.text.markup import plain
 
 # The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 # Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
 _SEPARATOR = "\n\n"
+_THAI = re.compile("[\u0e01-\u0e4e]")
 T = TypeVar("T")
 
 
@@ -76,10 +79,24 @@ class Batch:
 
     @_Once
     def tokens(self) -> "Tokens":
-        from tagwright.tagging.text.chinese import word_cuts
+
         from tagwright.tagging.text.tokens import tokenise
 
-        return tokenise(self.points, self._edges, word_cuts(self._parts, self.points, self._edges))
+        return tokenise(self.points, self._edges, self._cuts())
+
+    def _cuts(self) -> NDArray[np.bool_]:  # [points]
+        """Where words begin in the scripts that have no spaces."""
+        cuts = np.zeros(len(self.points), np.bool_)
+        for part, begin in zip(self._parts, self._edges.tolist(), strict=False):
+            if not part.isascii():
+                own = slice(begin, begin + len(part) + len(_SEPARATOR))
+                if is_chinese(part):
+                    cut_chinese(part, self.points[own], cuts[own])
+                if _THAI.search(part):
+                    from tagwright.tagging.text.thai import cut_thai
+
+                    cut_thai(self.points[own], cuts[own])
+        return cuts
 
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:
@@ -105,11 +122,6 @@ class Batch:
     def forms(self) -> list[str]:
         """Each of `words` in lower case."""
         return self._names(self.words.token, np.ones_like(self.words.token), singular=False)
-
-    @_Once
-    def singulars(self) -> list[str]:
-        """Each of `words` as a tag."""
-        return self._names(self.words.token, np.ones_like(self.words.token), cases=np.zeros_like(self.letter_cases))
 
     @_Once
     def letter_cases(self) -> NDArray[np.uint8]:  # [tokens]

@@ -120,10 +120,12 @@ def _find(
                         break
                     linked = True
                 words += not flags[last] & f.HYPHEN
-                if words > _MOST_WORDS or (flags[last] & f.HAN and end[last] - start[begin] > _MOST_HAN):
+                if words > _MOST_WORDS or (words > 1 and flags[last] & f.HAN and end[last] - start[begin] > _MOST_HAN):
                     break
                 state = with_word(state, keys[last])
-                if not role & (CLOSES if last > begin else ALONE):
+                goes_on = last + 1 < stop and roles[last + 1] & FOLLOWS and roles[last + 1] & INSIDE
+                # After "of" the noun phrase is taken whole, or "chart of Tiger Stadium" would give "chart of tiger".
+                if not role & (CLOSES if last > begin else ALONE) or (linked and goes_on and roles[last + 1] & OPENS):
                     continue
                 slot = find_slot(entry_key, slots, mask, state)
                 if slots[slot] < 0:
@@ -134,7 +136,6 @@ def _find(
                     key[rows], abbreviated[rows], spelled[rows] = state, False, begin
                     entries, rows = entries + 1, rows + 1
                 row = entry_row[slots[slot]]
-                goes_on = last + 1 < stop and roles[last + 1] & FOLLOWS and roles[last + 1] & INSIDE
                 if count[row] and key[row] == state and cases[spelled[row] + last - begin] in (FIRST, HEADLINE):
                     spelled[row] = spelled[row] if cases[last] in (FIRST, HEADLINE) else begin
                 count[row] += 1

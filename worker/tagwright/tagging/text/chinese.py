@@ -1,7 +1,6 @@
 """Where Chinese words begin."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,26 +11,24 @@ _HAN = re.compile("[\u3400-\u9fff]")
 _HIRAGANA = re.compile("[\u3041-\u3096]")
 # Chinese quotes a few kana at most. Japanese cannot be written without them.
 _JAPANESE_SHARE = 0.05
+# rjieba makes a string of each word, so a long text is given to it in pieces.
+_PIECE = 50_000
 
 
-def word_cuts(
-    parts: Sequence[str], points: NDArray[np.uint32], edges: NDArray[np.int64]
-) -> NDArray[np.bool_]:  # [points]
-    """True where jieba's algorithm starts a word. Its dictionary is simplified, so that is the form it is given."""
-    cuts = np.zeros(len(points), np.bool_)
-    chinese = [number for number, part in enumerate(parts) if not part.isascii() and _is_chinese(part)]
-    if not chinese:
-        return cuts
+def is_chinese(text: str) -> bool:
+    return bool(_HAN.search(text)) and len(_HIRAGANA.findall(text)) <= _JAPANESE_SHARE * len(text)
+
+
+def cut_chinese(text: str, points: NDArray[np.uint32], cuts: NDArray[np.bool_]) -> None:
+    """Set `cuts` where jieba's algorithm starts a word. Its dictionary is simplified, so it is given that form."""
     import rjieba
 
-    folded = characters().folded
-    for number in chinese:
-        begin, end = edges[number], edges[number + 1]
-        words = rjieba.cut(string(folded[points[begin:end]]))
+    begin = 0
+    while begin < len(text):
+        end = begin + _PIECE
+        if end < len(text):
+            end = text.rfind("。", begin + _PIECE // 2, end) + 1 or end
+        words = rjieba.cut(string(characters().folded[points[begin:end]]))
         lengths = np.fromiter(map(len, words), np.int64, len(words))
-        cuts[begin:end][lengths[:-1].cumsum()] = True
-    return cuts
-
-
-def _is_chinese(text: str) -> bool:
-    return bool(_HAN.search(text)) and len(_HIRAGANA.findall(text)) <= _JAPANESE_SHARE * len(text)
+        cuts[begin:][lengths.cumsum() - lengths] = True
+        begin = end

@@ -6,7 +6,7 @@ value here, delete the `__pycache__` folders.
 
 from typing import Final
 
-# Kinds of character. From DIGIT on, they run together into one word.
+# Kinds of character. From DIGIT on, they run together into one word. Thai letters count as KATAKANA.
 SPACE, NEWLINE, PUNCTUATION, PICTURE, IDEOGRAPH, HIRAGANA, KATAKANA, DIGIT, SMALL_LETTER, BIG_LETTER = range(10)
 
 # Bits of a token's flags.
@@ -19,7 +19,7 @@ UPPER: Final = 32  # It holds several, and they are most of it: "SVM", "GPUs".
 NUMBER: Final = 64  # It holds no letter, or too many digits to be a name.
 SYMBOL: Final = 128  # An emoji, "!" or "?".
 ADDRESS: Final = 256  # Part of a URL, a mail address, a handle, or a phone or account number.
-HAN: Final = 512  # Chinese characters or kana, written without spaces.
+HAN: Final = 512  # Chinese characters, kana or Thai, written without spaces.
 DIGITS: Final = 1024  # It holds a digit.
 BRACKET: Final = 2048  # An opening bracket comes before it.
 POSSESSIVE: Final = 4096  # An "'s" followed it, and is not part of it.

@@ -1,7 +1,7 @@
 """Words and phrases as 64-bit hashes, the same on every machine, and tables to find them in."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -9,15 +9,30 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import characters, code_points
 
+# In a kernel, `int` leaves a narrow or unsigned integer as it is. This makes it one that arithmetic is safe with.
+if TYPE_CHECKING:
+    wide = int
+else:
+    wide = np.int64
+
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
-# No kernel divides by zero, and leaving out the checks for it lets loops be vectorised.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
-# For a kernel that makes no array. It does not count references to its arguments, which would cost more than its work.
-lean_kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True)
+
+def kernel(function: Callable[..., Any], **options: bool) -> Any:
+    """Compile with Numba. No kernel divides by zero, and leaving out the checks for it lets loops be vectorised."""
+    try:
+        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    except RuntimeError:
+        # Neither the package's folder nor the user's home is writable, so each process compiles for itself.
+        return njit(nogil=True, error_model="numpy", **options)(function)
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """For a kernel that makes no array. It counts no references to its arguments, which can cost more than its work."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 @lean_kernel

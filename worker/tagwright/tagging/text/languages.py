@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.characters import DATA, characters
+from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.hashing import Table, find, hash_lines, kernel, table
 from tagwright.tagging.text.tokens import Tokens
 
@@ -17,11 +17,11 @@ from tagwright.tagging.text.tokens import Tokens
 LANGUAGES = (
     "und", "en", "zh", "ja", "fr", "es", "pt", "it", "de", "nl", "ru",
     "ar", "bg", "bn", "ca", "cs", "da", "el", "fa", "fi", "he", "hi", "hr", "hu", "id", "is", "ko", "lt", "lv", "mk",
-    "no", "pl", "ro", "sk", "sl", "sv", "ta", "tl", "tr", "uk", "ur", "vi",
+    "no", "pl", "ro", "sk", "sl", "sv", "ta", "tl", "tr", "uk", "ur", "vi", "th",
 )
 # fmt: on
 UNKNOWN, ENGLISH, CHINESE, JAPANESE, FRENCH, SPANISH, PORTUGUESE, ITALIAN, GERMAN, DUTCH, RUSSIAN = range(11)
-KOREAN = LANGUAGES.index("ko")
+KOREAN, THAI = LANGUAGES.index("ko"), LANGUAGES.index("th")
 _ALIASES = {
     **{"eng": "en", "english": "en", "zho": "zh", "chi": "zh", "cmn": "zh", "cn": "zh", "chinese": "zh"},
     **{"fra": "fr", "fre": "fr", "french": "fr", "spa": "es", "spanish": "es", "por": "pt", "portuguese": "pt"},
@@ -55,14 +55,13 @@ def language_number(code: str | None) -> int:
 def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | None]) -> NDArray[np.int8]:  # [texts]
     languages = np.array([language_number(code) for code in given], np.int8)
     words, weights = _profiles()
-    _detect(points, characters().kind, *tokens, *words, weights, languages)
+    _detect(points, *tokens, *words, weights, languages)
     return languages
 
 
 @kernel
 def _detect(
     points: NDArray[np.uint32],
-    kind: NDArray[np.uint8],
     first: NDArray[np.int32],
     start: NDArray[np.int32],
     end: NDArray[np.int32],
@@ -81,7 +80,7 @@ def _detect(
             scores[language] = _MAJOR_LEAD if language <= RUSSIAN else 0
         scores[ENGLISH] = _ENGLISH_LEAD
         length = first[text + 1] - first[text]
-        words = han = kana = latin = cyrillic = hangul = 0
+        words = han = kana = latin = cyrillic = hangul = thai = 0
         for step in range(min(length, _SAMPLE)):
             stretch, within = divmod(step, _SAMPLE // _STRETCHES)
             token = first[text] + (step if length <= _SAMPLE else stretch * (length // _STRETCHES) + within)
@@ -90,9 +89,10 @@ def _detect(
             point = points[start[token]]
             words += 1
             han += flags[token] & f.HAN != 0
-            kana += f.HIRAGANA <= kind[point] <= f.KATAKANA
+            kana += 0x3041 <= point < 0x3100
             latin += point < 0x250
             cyrillic += 0x400 <= point < 0x500
+            thai += 0xE00 <= point < 0xE80
             hangul += 0xAC00 <= point < 0xD7A4
             # A lone letter is more often an initial or a variable than a word.
             row = (
@@ -105,7 +105,7 @@ def _detect(
                 counted[row] = text + 1
                 for language in range(len(scores)):
                     scores[language] += weights[row, language]
-        scores[ENGLISH] += words // 2
+        scores[ENGLISH] += words
         if 2 * latin < words:
             scores[ENGLISH] = 0
             scores[RUSSIAN if 2 * cyrillic > words else UNKNOWN] += _MAJOR_LEAD
@@ -113,8 +113,8 @@ def _detect(
         for language in range(len(scores)):
             if scores[language] > scores[best]:
                 best = language
-        if 3 * hangul > words:
-            best = KOREAN
-        elif 4 * han > words:
+        if 3 * max(hangul, thai) > words:
+            best = KOREAN if hangul > thai else THAI
+        elif 4 * (han - thai) > words:
             best = JAPANESE if 8 * kana > han else CHINESE
         languages[text] = best

@@ -28,7 +28,7 @@ _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?=[\s/>]){_ATTRIBUTES}", re.IGNORECA
 _TAG = re.compile(rf"<!\[CDATA\[|\]\]>|<[/!?]?[a-zA-Z][\w:-]*+(?=[\s/>]){_ATTRIBUTES}")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
-_EMPHASIS = re.compile(r"(\*\*?+)(?<![\w*]\*)(?=\w)([^*\n]{1,200}+)(?<=\S)\1(?![\w*])")
+_EMPHASIS = re.compile(r"\*(?<![\w*]\*)(\*?+)(?=\w)([^*\n]{1,200}+)(?<=\S)\*\1(?![\w*])")
 # NFKC would glue "TM" to a name, and would leave invisible characters inside words.
 _INVISIBLE = re.compile("[\u00ad\u200d\u2060\ufeff™℠]")
 # Normalising a run of accents takes time that grows with its square.

@@ -61,15 +61,21 @@ def _find_roles(
             elif own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE:
                 role |= CLOSES | ALONE
             if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
-                role &= ~(OPENS | ALONE)
-            if traits & (f.VAGUE | f.PREFIX) or letters == 1:
+                role &= ~OPENS
+            if traits & (f.VAGUE | f.PREFIX | f.EMPTY) or letters == 1:
                 role &= ~ALONE
-            if traits & f.HOLLOW and own != f.NAME:
+            if traits & f.HOLLOW and (own != f.NAME or traits & f.EMPTY):
                 role &= ~(CLOSES | ALONE)
             if letters == 1 and flags[token] & (f.BREAK | f.SENTENCE | f.CAPITAL | f.HAN) == f.BREAK:
                 role &= ~OPENS
             # The tagger leans to nouns, which is right inside a phrase. Alone, "silly" is no tag.
-            if own == f.NOUN and entry[row, f.CLASS] in (f.ADJECTIVE, f.ADVERB) and not traits & f.ALSO_NOUN:
+            if (
+                own <= f.NAME
+                and entry[row, f.ZIPF] > _RARE
+                and language == ENGLISH
+                and entry[row, f.CLASS] in (f.ADJECTIVE, f.ADVERB)
+                and not traits & f.ALSO_NOUN
+            ):
                 role &= ~ALONE
 
         follows = not flags[token] & f.BREAK

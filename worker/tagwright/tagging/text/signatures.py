@@ -51,14 +51,18 @@ def _last_block(message: str, is_mail: bool) -> int:
         if name and below == 1 and (is_mail or (name["dash"] and " " not in name["dash"])):
             if (after_gap or name["dash"]) and (line.istitle() or " " not in line):
                 start = at
-        elif prose <= 3 and (signed or (border and is_mail)):
-            if border or (after_gap and not is_prose and not line.endswith(":") and line[:2] not in ("- ", "* ", "# ")):
-                start = at
-                if name:
-                    break
+        elif prose <= 3 and ((border and (signed or is_mail)) or (signed and after_gap and _can_open(line))):
+            start = at
+            if name:
+                break
         if after_gap and is_prose and start != at and start < len(message):
             break
     return start
+
+
+def _can_open(line: str) -> bool:
+    """A signature starts with no sentence, heading or item of a list."""
+    return not _is_prose(line) and not line.endswith(":") and line[:2] not in ("- ", "* ", "# ")
 
 
 def _is_prose(line: str) -> bool:

@@ -6,13 +6,18 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters, string
 from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.joiners import is_apostrophe
 from tagwright.tagging.text.languages import ENGLISH, ITALIAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 from tagwright.tagging.text.russian import agree
 from tagwright.tagging.text.tokens import Tokens
-from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, SMALL
+from tagwright.tagging.text.word_classes import CAPITALISED, SMALL
 from tagwright.tagging.text.words import Words
 
+# In tenths of a Zipf value. The lexicon knows which of the commoner words ending in s are abbreviations.
+_RARE = 25
+# A word that has a capital this often, in percent, is taken for a name where its place would give it one anyway.
+_OFTEN_CAPITALISED = 40
 _NOTHING, _SPACE, _HYPHEN, _APOSTROPHE, _DOT = 0, ord(" "), ord("-"), ord("'"), ord("·")
 
 
@@ -28,11 +33,8 @@ def spell(
     """The tag for each span of tokens."""
     room = int((tokens.end[token + length - 1] - tokens.start[token] + length * f.ENTRY_COLUMNS).sum())
     out = np.empty(room, np.uint32)
-    known = words.of_token, words.language, words.key, words.entry
-    spans = token, length, singular
-    used = _spell(
-        points, characters().lower, tokens.start, tokens.end, tokens.flags, *known, cases, *pairs(), *spans, out
-    )
+    text = points, characters().lower, tokens.start, tokens.end, tokens.flags, cases
+    used = _spell(*text, words.of_token, words.language, words.key, words.entry, *pairs(), token, length, singular, out)
     names = string(out[:used]).split("\n")[:-1]
     for row in ((words.language[words.of_token[token]] == RUSSIAN) & (length > 1)).nonzero()[0].tolist():
         names[row] = agree(names[row], words.entry[words.of_token[token[row] : token[row] + length[row]]])
@@ -40,16 +42,51 @@ def spell(
 
 
 @lean_kernel
+def _head(
+    flags: NDArray[np.uint16], word: NDArray[np.int32], entry: NDArray[np.uint16], first: int, last: int, russian: bool
+) -> int:
+    """The word before "of", or else the last. Russian puts what depends on a noun after it."""
+    head = first
+    while head < last:
+        ends = entry[word[head + 1], f.TRAITS] & f.LINK != 0 or (russian and entry[word[head], f.CLASS] == f.NOUN)
+        if ends and not flags[head + 1] & f.HYPHEN:
+            break
+        head += 1
+    return head
+
+
+@lean_kernel
+def _keeps_hyphen(
+    start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], token: int, last: int
+) -> bool:
+    """Whether the hyphen before an English word is part of a name: "x-ray", "objective-c", "sars-cov-2"."""
+    if flags[token] & f.DIGITS or (token < last and flags[token + 1] & f.HYPHEN and flags[token + 1] & f.DIGITS):
+        return True
+    return bool(end[token - 1] - start[token - 1] == 1 or end[token] - start[token] == 1)
+
+
+@lean_kernel
 def _separator(points: NDArray[np.uint32], gap: int, width: int, bits: int) -> int:
     """What goes between two words, where the text has `points[gap : gap + width]`."""
-    mark = points[gap] if width == 1 else _SPACE
     if width == 0 or bits & f.CLOSED:
         return _NOTHING
-    if mark == _DOT:
+    if width == 1 and points[gap] == _DOT:
         return _DOT
-    if mark == _APOSTROPHE or mark == ord("’"):
+    if width == 1 and is_apostrophe(points[gap]):
         return _APOSTROPHE
     return _HYPHEN if bits & f.HYPHENATED else _SPACE
+
+
+@lean_kernel
+def _is_name(entry: NDArray[np.uint16], row: int, case: int, written: NDArray[np.uint32], after_capital: bool) -> bool:
+    """Whether an English word that looks like a plural is a name: "Windows", "Red Wings", "MEMS"."""
+    often_name = entry[row, f.TRAITS] & f.OFTEN_NAME != 0
+    if written[len(written) - 1] == ord("S"):
+        return bool((entry[row, f.ZIPF] == 0 and often_name) or (len(written) <= 4 and entry[row, f.ZIPF] < _RARE))
+    if case == CAPITALISED:
+        return bool(often_name or (after_capital and not entry[row, f.TRAITS] & f.TERM_HEAD))
+    is_abbreviation = len(written) > 1 and written[1] <= ord("Z")
+    return bool(case != SMALL and often_name and not is_abbreviation and entry[row, f.MARKED] >= _OFTEN_CAPITALISED)
 
 
 @lean_kernel
@@ -59,11 +96,11 @@ def _spell(
     start: NDArray[np.int32],
     end: NDArray[np.int32],
     flags: NDArray[np.uint16],
+    cases: NDArray[np.uint8],
     word: NDArray[np.int32],
     languages: NDArray[np.int8],
     key: NDArray[np.uint64],
     entry: NDArray[np.uint16],
-    cases: NDArray[np.uint8],
     pair_keys: NDArray[np.uint64],
     pair_slots: NDArray[np.int32],
     pair_values: NDArray[np.uint8],
@@ -75,62 +112,46 @@ def _spell(
     used = 0
     for span in range(len(tokens)):
         first, last = tokens[span], tokens[span] + lengths[span] - 1
-        language = languages[word[first]]
-        # The head is the word before "of", or else the last. Russian puts what depends on a noun after it.
-        head = first
-        while head < last and not (entry[word[head + 1], f.TRAITS] & f.LINK and not flags[head + 1] & f.HYPHEN):
-            if language == RUSSIAN and entry[word[head], f.CLASS] == f.NOUN and not flags[head + 1] & f.HYPHEN:
-                break
-            head += 1
+        head = _head(flags, word, entry, first, last, languages[word[first]] == RUSSIAN)
         for token in range(first, last + 1):
             row, bits = word[token], 0
             english = languages[row] == ENGLISH
             if token > first:
                 before = word[token - 1]
                 bits = pair_bits(pair_keys, pair_slots, pair_values, key[before], key[row])
-                left, prefix = end[token - 1] - start[token - 1], entry[before, f.TRAITS] & f.PREFIX
+                prefix = entry[before, f.TRAITS] & f.PREFIX
                 if flags[token] & f.HYPHEN:
-                    # "x-ray", "objective-c", "sars-cov-2"
-                    numbered = (
-                        flags[token] | (flags[token + 1] if token < last and flags[token + 1] & f.HYPHEN else 0)
-                    ) & f.DIGITS
-                    if not english or prefix or numbered or left == 1 or end[token] - start[token] == 1:
+                    if not english or prefix or _keeps_hyphen(start, end, flags, token, last):
                         bits |= f.HYPHENATED
-                elif prefix and left > 2:
+                # The shortest prefixes are also words: "UN troops", "de Gaulle".
+                elif prefix and end[token - 1] - start[token - 1] > 2:
                     bits |= f.HYPHENATED
-                gap = np.int64(end[token - 1])
-                mark = _separator(points, gap, start[token] - gap, bits)
                 if bits & f.EPONYM:
                     out[used], out[used + 1] = _APOSTROPHE, ord("s")
                     used += 2
-                if mark != _NOTHING:
-                    out[used] = mark
-                    used += 1
-            if english:
-                # Capitals within a sentence tell "Windows" and "Steve Jobs" from windows and jobs.
-                traits = entry[row, f.TRAITS]
-                in_name = token > first and cases[token - 1] != SMALL and not traits & f.TERM_HEAD
-                named = cases[token] == CAPITALISED and (traits & f.OFTEN_NAME != 0 or in_name)
-                # A capital S is no plural: "AWS", "MEMS".
-                if points[end[token] - 1] == ord("S") and entry[row, f.CUT]:
-                    named = entry[row, f.ZIPF] < 25 or (cases[token] == ABBREVIATION and end[token] - start[token] <= 4)
-                inflects = (token == head and not bits & f.FIXED_PLURAL and not named) or entry[row, f.ENDING] == ord(
-                    "."
-                )
-            else:
+                out[used] = _separator(points, end[token - 1], start[token] - end[token - 1], bits)
+                used += out[used] != _NOTHING
+
+            if not singular:
+                inflects = False
+            elif not english:
                 hyphenated = flags[token] & f.HYPHEN or (token < last and flags[token + 1] & f.HYPHEN)
-                named = flags[token] & f.CAPITAL != 0 and (
-                    hyphenated or (language <= ITALIAN and cases[head] == CAPITALISED)
-                )
-                inflects = token <= head and not named
-            inflects = inflects and singular
+                in_name = hyphenated != 0 or (languages[row] <= ITALIAN and cases[head] == CAPITALISED)
+                inflects = token <= head and not (in_name and flags[token] & f.CAPITAL)
+            elif token == head and entry[row, f.CUT] and not bits & f.FIXED_PLURAL:
+                after_capital = token > first and cases[token - 1] != SMALL and not bits & f.COMPOUND
+                inflects = not _is_name(entry, row, cases[token], points[start[token] : end[token]], after_capital)
+            else:
+                # "u.s." gets its last full stop wherever it stands.
+                inflects = not entry[row, f.CUT] and (token == head or entry[row, f.ENDING] == ord("."))
+
             for at in range(start[token], end[token] - (entry[row, f.CUT] if inflects else 0)):
-                out[used] = _APOSTROPHE if points[at] == ord("’") else lower[points[at]]
+                out[used] = _APOSTROPHE if is_apostrophe(points[at]) else lower[points[at]]
                 used += 1
             for column in range(f.ENDING, f.ENTRY_COLUMNS):
                 if inflects and entry[row, column]:
                     out[used] = entry[row, column]
                     used += 1
-        out[used] = 10
+        out[used] = ord("\n")
         used += 1
     return used

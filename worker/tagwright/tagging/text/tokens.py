@@ -73,7 +73,8 @@ def _starts_address(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int
         return bool(points[at + 1] == ord("/") and points[at + 2] == ord("/"))
     if points[at] == ord("/"):
         # A path after a host's name: "example.com/docs". Two names such as "node.js/deno" end otherwise.
-        return bool(at > 4 and points[at - 4] == ord(".") and kind[points[at - 1]] == f.SMALL_LETTER)
+        letters = kind[points[at - 1]] == kind[points[at - 2]] == kind[points[at - 3]] == f.SMALL_LETTER
+        return bool(letters and points[at - 4] == ord("."))
     if points[at] != ord(".") or kind[points[at + 1]] < f.DIGIT:
         return False
     return bool(points[at - 1] | 32 == points[at - 2] | 32 == points[at - 3] | 32 == ord("w"))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.hashing import lean_kernel, wide
 from tagwright.tagging.text.languages import ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.words import Words
@@ -93,14 +93,14 @@ def clues(
         if token + 2 < len(flags) and not flags[token + 2] & f.BREAK:
             second_next = entry[word[token + 2], f.CLASS]
     return (
-        np.int64(entry[word[token], f.KIND]),
-        KINDS + np.int64(before),
-        2 * KINDS + np.int64(after),
-        3 * KINDS + 16 * np.int64(last) + np.int64(second_last),
-        4 * KINDS + 16 * np.int64(next_class) + np.int64(second_next),
-        5 * KINDS + 64 * np.int64(cases[token]) + 16 * hyphens + np.int64(own),
-        6 * KINDS + 16 * np.int64(last) + np.int64(own),
-        7 * KINDS + 16 * np.int64(next_class) + np.int64(own),
+        wide(entry[word[token], f.KIND]),
+        KINDS + wide(before),
+        2 * KINDS + wide(after),
+        3 * KINDS + 16 * wide(last) + wide(second_last),
+        4 * KINDS + 16 * wide(next_class) + wide(second_next),
+        5 * KINDS + 64 * wide(cases[token]) + 16 * hyphens + wide(own),
+        6 * KINDS + 16 * wide(last) + wide(own),
+        7 * KINDS + 16 * wide(next_class) + wide(own),
     )
 
 
@@ -116,7 +116,7 @@ def _classify(
 ) -> None:
     for token in range(len(flags)):
         row, case = word[token], cases[token]
-        best, stop = np.int64(entry[row, f.CLASS]), entry[row, f.TRAITS] & f.STOP
+        best, stop = wide(entry[row, f.CLASS]), entry[row, f.TRAITS] & f.STOP
         if stop and best >= f.NUMERAL:
             # Capitals make a name of "US" and "WHO", but only stress "NOT" and "THE".
             if case == ABBREVIATION and entry[row, f.TRAITS] & f.OFTEN_NAME:

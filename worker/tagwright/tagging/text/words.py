@@ -8,8 +8,17 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find, find_slot, hash_words, lean_kernel, table_size, with_character
-from tagwright.tagging.text.languages import CHINESE, ENGLISH, JAPANESE, RUSSIAN
+from tagwright.tagging.text.hashing import (
+    SEED,
+    find,
+    find_slot,
+    hash_words,
+    lean_kernel,
+    table_size,
+    wide,
+    with_character,
+)
+from tagwright.tagging.text.languages import CHINESE, ENGLISH, JAPANESE, RUSSIAN, THAI
 from tagwright.tagging.text.lexicon import find_ending, lexicon
 from tagwright.tagging.text.markup import plain
 from tagwright.tagging.text.tokens import Tokens
@@ -29,7 +38,7 @@ class Words(NamedTuple):
     @property
     def zipf(self) -> NDArray[np.float32]:
         """The logarithm of its uses in a billion words: 7.7 for "the", and 0 for a word that is not listed."""
-        return self.entry[:, f.ZIPF] / np.float32(10)
+        return (self.entry[:, f.ZIPF] / 10).astype(np.float32)
 
     @property
     def stop(self) -> NDArray[np.bool_]:
@@ -83,11 +92,13 @@ def _gather(
 ) -> int:
     count = 0
     for text in range(len(languages)):
-        own = np.int64(languages[text])
-        borrows = own in (CHINESE, JAPANESE, RUSSIAN)
+        own = wide(languages[text])
+        borrows = own in (CHINESE, JAPANESE, RUSSIAN, THAI)
         for token in range(first[text], first[text + 1]):
             language = own
-            if flags[token] & f.HAN:
+            if 0xE00 <= points[start[token]] < 0xE80:
+                language = THAI
+            elif flags[token] & f.HAN:
                 language = JAPANESE if own == JAPANESE else CHINESE
             elif borrows and points[start[token]] < 0x250:
                 language = ENGLISH
@@ -121,13 +132,13 @@ def _describe(
         if language_of[word] != language:
             continue
         token = token_of[word]
-        begin, stop = np.int64(start[token]), np.int64(end[token])
+        begin, stop = wide(start[token]), wide(end[token])
         row = find(keys, slots, hashes[token])
         if row < 0:
             # The ending of "node.js" or "k8s" says nothing about it.
             letters = flags[token] & f.DIGITS == 0
             for at in range(begin, stop):
-                letters &= points[at] >= ord("A")
+                letters &= folded[points[at]] >= ord("A")
             row = find_ending(points, folded, begin if letters else stop, stop, keys, slots)
         for column in range(f.ENTRY_COLUMNS):
             entry[word, column] = entries[row, column]
@@ -147,3 +158,8 @@ def _describe(
                 if entry[word, column]:
                     state = with_character(state, folded[entry[word, column]])
             key[word] = state
+            # The unlisted plural of a listed word is no name, and no rarer than the rest of its kind.
+            singular = find(keys, slots, state) if entry[word, f.ZIPF] == 0 else -1
+            if singular >= 0:
+                entry[word, f.TRAITS] &= ~f.OFTEN_NAME
+                entry[word, f.ZIPF] = entries[singular, f.ZIPF]

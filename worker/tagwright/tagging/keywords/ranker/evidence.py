@@ -137,7 +137,8 @@ def _add_up(
         sums[row, IN_SMALL] += cases[last] == SMALL
         sums[row, IN_HEADING] += cases[begin] == HEADLINE and not titled
         sums[row, QUOTED] += flags[begin] & f.QUOTE != 0
-        sums[row, LISTED] += flags[begin] & f.COMMA != 0 or (last + 1 < len(flags) and flags[last + 1] & f.COMMA != 0)
+        before_comma = last + 1 < len(flags) and flags[last + 1] & (f.COMMA | f.SENTENCE) == f.COMMA
+        sums[row, LISTED] += flags[begin] & f.COMMA != 0 or before_comma
         sums[row, AS_PLURAL] += entry[word[last], f.CUT] != 0
         sums[row, AFTER_BREAK] += opens
         sums[row, AFTER_DETERMINER] += before == f.DETERMINER

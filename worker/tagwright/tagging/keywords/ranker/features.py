@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.hashing import lean_kernel, wide
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, FRENCH, ITALIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 
@@ -125,7 +125,7 @@ def _describe_words(
             if entry[row, f.TRAITS] & f.STOP and first < token < last:
                 links += not flags[token] & f.HYPHEN
                 continue
-            zipf, used = np.int64(entry[row, f.ZIPF]), np.int64(abs(uses[token]))
+            zipf, used = wide(entry[row, f.ZIPF]), wide(abs(uses[token]))
             words += 1
             titled += uses[token] < 0
             marked += entry[row, f.MARKED]

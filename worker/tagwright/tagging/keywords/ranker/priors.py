@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker.evidence import Evidence
 from tagwright.tagging.keywords.ranker.features import log1p
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import Table, find, lean_kernel
+from tagwright.tagging.text.hashing import Table, find, lean_kernel, wide
 
 # Columns, each a number of documents. A phrase was a candidate, was that and a tag, or was a tag at all.
 # A word was in the text, and was anywhere in a tag, at the start of a longer one, or at its end.
@@ -52,10 +52,10 @@ def _word_priors(
 ) -> None:
     for word in range(len(words)):
         row = find(keys, slots, words[word])
-        seen = np.int64(counts[row, SEEN]) if row >= 0 else 0
+        seen = wide(counts[row, SEEN]) if row >= 0 else 0
         rates[word, 0] = log1p(seen)
         for column in range(INSIDE, COLUMNS):
-            times = np.int64(counts[row, column]) if row >= 0 else 0
+            times = wide(counts[row, column]) if row >= 0 else 0
             rates[word, 1 + column - INSIDE] = log1p(4 * times) - log1p(seen + 4)
 
 
@@ -77,7 +77,7 @@ def _describe(
         candidate = candidates[rows[at]]
         row = find(keys, slots, phrases[candidate])
         for column in range(INSIDE):
-            out[column, at] = log1p(np.int64(counts[row, column])) if row >= 0 else 0.0
+            out[column, at] = log1p(wide(counts[row, column])) if row >= 0 else 0.0
         first = tokens[candidate]
         last = first + lengths[candidate] - 1
         lowest, highest, total = np.float32(99), np.float32(-99), np.float32(0)

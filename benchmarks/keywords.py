@@ -1,0 +1,152 @@
+"""`auto` beside its peers, on one thread. Each mode prints a Markdown table.
+
+quality  F1@10 and split facets on the judge sets; with --peers-python, the fast peers too
+facets   split facets on news, posts, reviews and questions
+trained  a ranker trained on hulth2003-train, scored on hulth2003-test
+speed    documents a second, through Tagger and through `tagwright tag`
+limits   start-up, one document alone, and the time and memory of a 10 MB text
+"""
+
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
+
+import argparse
+import itertools
+import json
+import runpy
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+from stack import COMMAND, table
+
+from tagwright import Tagger
+
+# As the peers are timed.
+BATCH = 250
+ENGLISH = ["hulth2003-test", "kdd", "krapivin2009-abstracts", "krapivin2009-full", "nguyen2007"]
+CHINESE = ["csl-zh", "sohu-zh"]
+
+
+def documents(args, name, folder="keywords"):
+    """Of a Chinese set, the half that the shipped ranker did not learn from."""
+    found = args.score.read(args.shared / "data" / folder / f"{name}.jsonl.gz")
+    return found[1::2] if name in CHINESE else found
+
+
+def keywords(tagger, given):
+    batches = (given[begin : begin + BATCH] for begin in range(0, len(given), BATCH))
+    return [tags["keywords"] for batch in batches for tags in tagger.tag(batch)]
+
+
+def scores(args, tagger, given):
+    return args.score.keyword_scores([document["keywords"] for document in given], keywords(tagger, given))
+
+
+def written(args, name, given):
+    path = args.scratch / f"{name}.jsonl"
+    path.write_text("".join(json.dumps(document, ensure_ascii=False) + "\n" for document in given), encoding="utf-8")
+    return path
+
+
+def peer(args, name, given, peer_name):
+    command = [args.peers_python, args.shared / "bench" / "peers.py", "keywords", written(args, name, given), peer_name]
+    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+
+
+def command(*arguments):
+    """Its seconds, and its peak memory in MB."""
+    start = time.perf_counter()
+    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - start, usage.ru_maxrss // 1024
+
+
+def quality(args):
+    rows, tagger = [], Tagger()
+    for name in [*ENGLISH, "wikinews-fr", *CHINESE]:
+        given = documents(args, name)
+        ours = scores(args, tagger, given)
+        rows.append([name, len(given), *(f"{ours[key]:.1f}" for key in ("f1@5", "f1@10", "split_facets"))])
+        if args.peers_python:
+            theirs = peer(args, name, given, "jieba" if name in CHINESE else "yake-rust")
+            rows[-1] += [theirs["peer"], theirs["f1@10"], theirs["split_facets"]]
+    peers = ["peer", "its F1@10", "its split facets, %"] if args.peers_python else []
+    table(["set", "documents", "F1@5", "F1@10", "split facets, %", *peers], rows)
+
+
+def facets(args):
+    rows, tagger = [], Tagger()
+    for name in ("reuters", "20newsgroups", "imdb", "stackexchange", "emotion"):
+        given = documents(args, f"{name}-test", "categories")
+        rows.append([name, len(given), f"{args.score.split_facets(keywords(tagger, given)):.1f}"])
+    table(["set", "documents", "split facets, %"], rows)
+
+
+def trained(args):
+    source, model = args.shared / "data" / "keywords" / "hulth2003-train.jsonl.gz", args.scratch / "ranker"
+    seconds, _ = command("train", source, "--labels", "keywords", "--method", "auto", "--out", model)
+    given = documents(args, "hulth2003-test")
+    figures = (f"{scores(args, tagger, given)['f1@10']:.1f}" for tagger in (Tagger(), Tagger(model=model)))
+    table(["shipped, F1@10", "trained, F1@10", "seconds to train"], [[*figures, f"{seconds:.1f}"]])
+
+
+def speed(args):
+    rows, tagger = [], Tagger()
+    cases = [("krapivin2009-abstracts", 100_000, ["rake", "yake-rust"]), ("nguyen2007", 3000, ["yake-rust"])]
+    for name, count, peers in [*cases, ("csl-zh", 50_000, ["jieba"])]:
+        given = documents(args, name)
+        keywords(tagger, given[:10])
+        start = time.perf_counter()
+        keywords(tagger, given)
+        in_python = len(given) / (time.perf_counter() - start)
+        texts = ({"title": document["title"], "text": document["text"]} for document in itertools.cycle(given))
+        seconds, _ = command("tag", written(args, "many", itertools.islice(texts, count)), "--workers", "1")
+        for peer_name in peers if args.peers_python else [None]:
+            theirs = peer(args, name, given, peer_name)["docs_per_s"] if peer_name else float("nan")
+            rates = f"{in_python:,.0f}", f"{count / seconds:,.0f}", peer_name, f"{theirs:,.0f}"
+            rows.append([name, *rates, f"{count / seconds / theirs:.1f}"])
+    table(["set", "Tagger, a second", "`tag`, a second", "peer", "its rate", "`tag` over peer"], rows)
+
+
+def limits(args):
+    tagger, abstracts = Tagger(), documents(args, "kdd")
+    keywords(tagger, abstracts[:1])
+    alone = []
+    for document in abstracts:
+        start = time.perf_counter()
+        tagger.tag([document])
+        alone.append(time.perf_counter() - start)
+    first = statistics.median(command("tag", written(args, "one", abstracts[:1]))[0] for _ in range(5))
+    rows = [
+        ["`tag` on one abstract", f"{first:.2f} s"],
+        ["one abstract alone", f"{1000 * statistics.median(alone):.2f} ms"],
+    ]
+    papers = " ".join(document["text"] for name in ENGLISH[3:] for document in documents(args, name))
+    for megabytes in (5, 10):
+        seconds, memory = command("tag", written(args, "long", [{"text": papers[: megabytes * 1_000_000]}]))
+        rows.append([f"`tag` on one text of {megabytes} MB", f"{seconds:.1f} s, {memory} MB"])
+    table(["work", "cost"], rows)
+
+
+def main():
+    modes = {mode.__name__: mode for mode in (quality, facets, trained, speed, limits)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("modes", nargs="+", choices=modes)
+    parser.add_argument("--shared", type=Path, required=True, help="the folder that holds data/ and bench/")
+    parser.add_argument("--peers-python", help="a Python that has yake-rust, rake-nltk and jieba")
+    args = parser.parse_args()
+    args.score = SimpleNamespace(**runpy.run_path(str(args.shared / "bench" / "score.py")))
+    with tempfile.TemporaryDirectory() as scratch:
+        args.scratch = Path(scratch)
+        for mode in args.modes:
+            modes[mode](args)
+
+
+if __name__ == "__main__":
+    main()
