@@ -126,6 +126,13 @@ def test_a_precision_out_of_reach_is_reported_and_gives_no_guesses(tmp_path):
     assert not any(labels_of(tmp_path, labelled_texts(100, noise=1, seed=1)[0]))
 
 
+def test_fasttext_learns_against_a_sample_of_many_labels(tmp_path, monkeypatch):
+    monkeypatch.setattr("tagwright.tagging.categories.fasttext.MOST_LABELS_AGAINST_ALL", 3)
+    train("fasttext", *labelled_texts(200), tmp_path, {"epochs": 20})
+    texts, wanted = labelled_texts(100, seed=1)
+    assert min(precision_and_recall(labels_of(tmp_path, texts), wanted)) > 0.9
+
+
 @pytest.mark.parametrize("method", ["svm", "random-forest"])
 def test_too_many_labels_for_a_baseline_are_refused(method, tmp_path):
     texts = [Text("", f"word{number}") for number in range(900)]

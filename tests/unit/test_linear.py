@@ -24,7 +24,7 @@ from tagwright.tagging.training import train
 
 def terms_of(body, title="", triples=False):
     terms = count_terms(Batch([Text(title, body)]), triples)
-    return dict(zip(terms.key.tolist(), terms.count.tolist(), strict=True))
+    return dict(zip(terms.key.tolist(), terms.times.tolist(), strict=True))
 
 
 def kinds_of(body, triples=False):

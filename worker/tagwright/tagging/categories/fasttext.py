@@ -38,7 +38,7 @@ Floats = NDArray[np.float32]
 class FastTextTraining(ClassifierTraining):
     dimensions: int = Field(50, ge=2, le=1000, description="The length of each term's vector.")
     epochs: int | None = Field(None, ge=1, description="Passes over the documents: 25, or more if they are few.")
-    learning_rate: float = Field(0.5, gt=0, description="The size of the first steps.")
+    learning_rate: float = Field(1.0, gt=0, description="The size of the first steps.")
 
 
 class FastText(Classifier[ClassifierOptions]):

@@ -46,7 +46,8 @@ class Solver:
 
     def centroid(self, yes: NDArray[np.intp]) -> tuple[NDArray[np.int32], Floats]:
         count = _add_up(self.rows.first, self.rows.column, self.rows.value, yes, self.space, self.touched)
-        return _collect(self.space, self.touched[:count])
+        terms, sums = _collect(self.space, self.touched[:count])
+        return terms, sums
 
 
 # Reordered sums vectorise. Only training does them, so a model's tags stay exact.
@@ -121,16 +122,16 @@ def _descend(
     """Minimise the squared hinge loss. The weights, for unscaled terms, end up in `space[:, 0]`."""
     np.random.seed(seed)
     square, alpha = np.zeros(len(documents)), np.zeros(len(documents))
-    for place, document in enumerate(documents):
+    for number, document in enumerate(documents):
         total = np.float32(0)
         for entry in range(np.uint64(first[document]), np.uint64(first[document + 1])):
             total += value[entry] * value[entry] * space[column[entry], 1]
-        square[place] = total
+        square[number] = total
     # Measured against the usual length of a scaled document, one `cost` suits every label and every collection.
     usual = max(square.mean(), 1e-6)
     slack, bias_square, bias = usual / (2 * cost), usual * BIAS_SHARE, 0.0
     active = np.arange(len(documents))
-    for number in range(PASSES):
+    for passes in range(PASSES):
         np.random.shuffle(active)
         kept = 0
         for place in active:
@@ -139,14 +140,14 @@ def _descend(
             for entry in range(begin, stop):
                 score += value[entry] * space[column[entry], 0]
             gradient = sign * (score + bias) - 1 + slack * alpha[place]
-            if number == 0 or alpha[place] > 0 or gradient < SAFE_DISTANCE:
+            if passes == 0 or alpha[place] > 0 or gradient < SAFE_DISTANCE:
                 active[kept] = place
                 kept += 1
             change = max(-gradient / (square[place] + bias_square + slack), -alpha[place])
             if change != 0:
                 alpha[place] += change
                 step = np.float32(change * sign)
-                bias += step * bias_square
+                bias += float(step) * bias_square
                 for entry in range(begin, stop):
                     space[column[entry], 0] += step * value[entry] * space[column[entry], 1]
         active = active[:kept]

@@ -26,7 +26,7 @@ TERMS_FORMAT = 1
 class Terms(NamedTuple):
     first: NDArray[np.int64]  # [texts + 1] text i has the distinct terms first[i]:first[i + 1]
     key: NDArray[np.uint64]  # [terms]
-    count: NDArray[np.int32]  # [terms]
+    times: NDArray[np.int32]  # [terms]
     in_title: NDArray[np.int64]  # [texts] how many of its terms, which come first, are in the title
 
 
