@@ -4,28 +4,15 @@ import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
-from tagwright.cli.feed_options import SETTLE, TASK_TIMEOUT, DuringLoads, ExternalVersions, MaxRate, Settle, TaskTimeout
-from tagwright.cli.feeding import announce, print_counts, print_samples, sample_tags, stop_on_signal
+from tagwright.cli.feed_options import Feeding
+from tagwright.cli.feeding import announce, open_feed, print_counts, print_samples, sample_tags
 from tagwright.cli.logs import start_logging
-from tagwright.cli.options import (
-    DEFAULT_URL,
-    Broker,
-    Config,
-    Fields,
-    Index,
-    Json,
-    MethodName,
-    Model,
-    Top,
-    Url,
-    Vocabulary,
-    Workers,
-)
+from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
 
 log = logging.getLogger(__name__)
@@ -36,23 +23,13 @@ LOG_SECONDS = 10
 def backfill(
     index: Index,
     url: Url = DEFAULT_URL,
-    broker: Broker = None,
-    config: Config = None,
-    fields: Fields = None,
-    method: MethodName = None,
-    model: Model = None,
-    top: Top = None,
-    vocabulary: Vocabulary = None,
+    *,
+    choices: PipelineOptions,
     like: Annotated[
         str | None, typer.Option("--like", metavar="ALIAS", help="Use the pipeline and corrections of this name's job.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show sample tags and change nothing.")] = False,
-    workers: Workers = None,
-    settle: Settle = SETTLE,
-    max_rate: MaxRate = None,
-    during_loads: DuringLoads = False,
-    external_versions: ExternalVersions = None,
-    task_timeout: TaskTimeout = TASK_TIMEOUT,
+    feeding: Feeding,
     as_json: Json = False,
 ) -> None:
     """Tag what is in an index, then exit. It resumes where it was interrupted."""
@@ -60,28 +37,21 @@ def backfill(
     from tagwright.engine.state import Store
     from tagwright.indexing import preflight, upkeep
     from tagwright.indexing.backfill import Backfill
-    from tagwright.indexing.feed import Feed, FeedOptions
     from tagwright.indexing.records import Failure
-    from tagwright.tasks.runners import open_runner
 
     start_logging(as_json)
     engine = connect(url)
-    choices = preflight.Choices(config, fields, method, model, top, vocabulary)
-    plan = preflight.plan(engine, index, choices, like=like, external_versions=external_versions)
+    plan = preflight.plan(
+        engine, index, preflight.Choices(*choices), like=like, external_versions=feeding.external_versions
+    )
     announce(plan)
     if dry_run:
         print_samples(sample_tags(engine, plan), as_json)
         log.info("This was a dry run. Nothing was changed.")
         return
-    with closing(open_runner(url, broker, workers, task_timeout)) as runner:
-        job = preflight.begin(engine, plan, retag=True, during_loads=during_loads)
-        stop = stop_on_signal()
-        with (
-            closing(Feed(engine, job, index, runner, FeedOptions(settle, max_rate))) as feed,
-            _progress(as_json) as show,
-        ):
-            work = Backfill(feed)
-            finished = work.run(stop.is_set, lambda: show(feed.counts.total, work.expected, feed.rate))
+    with open_feed(engine, url, plan, feeding, retag=True) as (feed, stop), _progress(as_json) as show:
+        work = Backfill(feed)
+        finished = work.run(stop.is_set, lambda: show(feed.counts.total, work.expected, feed.rate))
     print_counts(feed.counts, as_json, finished=finished, unfinished=work.unfinished)
     if not finished:
         log.info("Interrupted. Run the same command again to resume.")
@@ -90,7 +60,7 @@ def backfill(
         raise TagwrightError(
             f"Not finished: {', '.join(work.unfinished)}. {' '.join(dict.fromkeys(work.unfinished.values()))}"
         )
-    upkeep.finish(engine, feed.job, settle)
+    upkeep.finish(engine, feed.job, feeding.settle)
     # Those that an earlier run left count too.
     if untagged := sum(Store(engine).count(Failure, uuid=followed.uuid) for followed in feed.indices):
         raise TagwrightError(

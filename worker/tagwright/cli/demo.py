@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from tagwright.cli.file_options import Format
-from tagwright.cli.options import Config, Fields, MethodName, Model, Top, Vocabulary, Workers
+from tagwright.cli.options import PipelineOptions, Workers
 from tagwright.cli.terminal import print_table, steps, tell
 from tagwright.errors import TagwrightError
 
@@ -32,12 +32,8 @@ def demo(
             "--port", min=1, max=65535, metavar="N", help="For the search page. The default is 8000, if it is free."
         ),
     ] = None,
-    config: Config = None,
-    fields: Fields = None,
-    method: MethodName = None,
-    model: Model = None,
-    top: Top = None,
-    vocabulary: Vocabulary = None,
+    *,
+    choices: PipelineOptions,
     file_format: Format = None,
     workers: Workers = None,
 ) -> None:
@@ -61,7 +57,7 @@ def demo(
             tell(str(problem), False)
 
     # A wrong file, field or port should show before the servers are fetched, not after.
-    pipeline = Pipeline.from_options(config, fields, method, model, top, vocabulary).prepared()
+    pipeline = Pipeline.from_options(*choices).prepared()
     records = read_documents(file or SAMPLE, Reading(pipeline.source_fields, format=file_format), skip)
     if not (first := list(islice(records, 1000))):
         raise TagwrightError(f"{file} holds no documents.")

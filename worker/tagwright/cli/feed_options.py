@@ -1,8 +1,10 @@
 """The options of the commands that work on an index."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from typer import Option
+
+from tagwright.cli.options import Broker, Workers
 
 SETTLE = 2.0
 TASK_TIMEOUT = 60.0
@@ -49,3 +51,13 @@ MetricsHost = Annotated[
     str,
     Option("--metrics-host", envvar="TAGWRIGHT_METRICS_HOST", metavar="ADDRESS", help="Where --metrics-port listens."),
 ]
+
+
+class Feeding(NamedTuple):
+    broker: Broker = None
+    workers: Workers = None
+    settle: Settle = SETTLE
+    max_rate: MaxRate = None
+    during_loads: DuringLoads = False
+    external_versions: ExternalVersions = None
+    task_timeout: TaskTimeout = TASK_TIMEOUT

@@ -1,14 +1,18 @@
-"""What `init`, `backfill` and `run` share: showing a plan, stopping on a signal, and printing counts."""
+"""What `init`, `backfill` and `run` share: showing a plan, opening a feed, and printing counts."""
 
 import logging
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from tagwright.cli.feed_options import Feeding
 from tagwright.cli.terminal import printable
 
 if TYPE_CHECKING:
     from tagwright.engine.client import Engine
+    from tagwright.indexing.feed import Feed
     from tagwright.indexing.preflight import Plan
     from tagwright.indexing.work import Counts
 
@@ -56,7 +60,22 @@ def print_counts(counts: "Counts", as_json: bool, **more: Any) -> None:
         print(", ".join(f"{getattr(counts, name):,} {name}" for name in ("tagged", "unchanged", "skipped", "failed")))
 
 
-def stop_on_signal() -> threading.Event:
+@contextmanager
+def open_feed(
+    engine: "Engine", url: str, plan: "Plan", feeding: Feeding, *, retag: bool
+) -> Iterator[tuple["Feed", threading.Event]]:
+    """The feed, and an event that is set when it is to stop. The job is stored only once the broker has answered."""
+    from tagwright.indexing.feed import Feed, FeedOptions
+    from tagwright.indexing.preflight import begin
+    from tagwright.tasks.runners import open_runner
+
+    with closing(open_runner(url, feeding.broker, feeding.workers, feeding.task_timeout)) as runner:
+        job = begin(engine, plan, retag=retag, during_loads=feeding.during_loads)
+        with closing(Feed(engine, job, plan.target, runner, FeedOptions(feeding.settle, feeding.max_rate))) as feed:
+            yield feed, _stop_on_signal()
+
+
+def _stop_on_signal() -> threading.Event:
     """The first SIGINT or SIGTERM sets the event, and a second ends the process at once."""
     stop = threading.Event()
 

@@ -11,7 +11,13 @@ import typer
 from tagwright.cli.feed_options import ExternalVersions
 from tagwright.cli.feeding import announce, print_samples, sample_tags
 from tagwright.cli.logs import start_logging
-from tagwright.cli.options import DEFAULT_URL, Config, Fields, Index, Json, MethodName, Model, Top, Url, Vocabulary
+from tagwright.cli.options import (
+    DEFAULT_URL,
+    Index,
+    Json,
+    PipelineOptions,
+    Url,
+)
 from tagwright.errors import TagwrightError
 
 log = logging.getLogger(__name__)
@@ -20,12 +26,8 @@ log = logging.getLogger(__name__)
 def init(
     index: Index,
     url: Url = DEFAULT_URL,
-    config: Config = None,
-    fields: Fields = None,
-    method: MethodName = None,
-    model: Model = None,
-    top: Top = None,
-    vocabulary: Vocabulary = None,
+    *,
+    choices: PipelineOptions,
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The pipeline file to write.")] = Path(
         "tagwright.toml"
     ),
@@ -41,10 +43,11 @@ def init(
 
     start_logging(as_json)
     engine = connect(url)
-    choices = preflight.Choices(config, fields, method, model, top, vocabulary)
     # An application that is known to use external versions may only tag inline, and that answer has to be kept.
     lenient = inline or external_versions == "consecutive"
-    plan = preflight.plan(engine, index, choices, external_versions=external_versions, inline=lenient)
+    plan = preflight.plan(
+        engine, index, preflight.Choices(*choices), external_versions=external_versions, inline=lenient
+    )
     if not inline and plan.external_versions == "detect":
         if sys.stdin.isatty() and not as_json:
             plan.external_versions = _ask_about_versions()

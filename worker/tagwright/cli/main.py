@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from tagwright.cli.groups import spread
 from tagwright.errors import TagwrightError
 
 COMMANDS = (
@@ -33,7 +34,7 @@ def build(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
         lambda: None
     )
     for name in commands:
-        app.command(name)(getattr(importlib.import_module(f"tagwright.cli.{name}"), name))
+        app.command(name)(spread(getattr(importlib.import_module(f"tagwright.cli.{name}"), name)))
     return app
 
 

@@ -1,7 +1,7 @@
 """The options that several commands share. Each can also be set as TAGWRIGHT_NAME."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
@@ -35,3 +35,14 @@ Workers = Annotated[
     Option("--workers", envvar="TAGWRIGHT_WORKERS", min=1, metavar="N", help="Processes. The default is one a core."),
 ]
 Json = Annotated[bool, Option("--json", envvar="TAGWRIGHT_JSON", help="Print results and logs as JSON.")]
+
+
+class PipelineOptions(NamedTuple):
+    """In the order that `Pipeline.from_options` takes them."""
+
+    config: Config = None
+    fields: Fields = None
+    method: MethodName = None
+    model: Model = None
+    top: Top = None
+    vocabulary: Vocabulary = None

@@ -8,7 +8,12 @@ import typer
 from tagwright.cli.feed_options import SETTLE, Settle
 from tagwright.cli.listening import Address, Host, Port, url_of
 from tagwright.cli.logs import start_logging
-from tagwright.cli.options import DEFAULT_URL, Config, Fields, Json, MethodName, Model, Top, Url, Vocabulary
+from tagwright.cli.options import (
+    DEFAULT_URL,
+    Json,
+    PipelineOptions,
+    Url,
+)
 from tagwright.errors import TagwrightError
 
 
@@ -28,12 +33,8 @@ def serve(
         bool, typer.Option("--curate", envvar="TAGWRIGHT_CURATE", help="Let people block, merge, add and remove tags.")
     ] = False,
     settle: Settle = SETTLE,
-    config: Config = None,
-    fields: Fields = None,
-    method: MethodName = None,
-    model: Model = None,
-    top: Top = None,
-    vocabulary: Vocabulary = None,
+    *,
+    choices: PipelineOptions,
     as_json: Json = False,
 ) -> None:
     """Serve the faceted search page and the HTTP API. Prints the page's address."""
@@ -58,13 +59,13 @@ def serve(
     from tagwright.web.served_index import ServedIndex
 
     start_logging(as_json)
+    config, fields = choices.config, choices.fields
     with address.listen() as listener:
         served = base = tagger = None
         if index:
             check_engine(engine := connect(url))
             shown = field_names(fields) if fields else Pipeline.load(config).fields if config else ()
             served = ServedIndex(engine, index, shown)
-        choices = (config, fields, method, model, top, vocabulary)
         if not served or any(choice is not None for choice in choices):
             if served and (job := served.known.job) and not config:
                 base = job_pipeline(served.engine, job)

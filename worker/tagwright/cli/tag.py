@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tagwright.cli.file_options import Format, Separator
-from tagwright.cli.options import Config, Fields, Json, MethodName, Model, Top, Vocabulary, Workers
+from tagwright.cli.options import Json, PipelineOptions, Workers
 from tagwright.cli.terminal import printable, tell
 from tagwright.errors import TagwrightError
 
@@ -28,12 +28,8 @@ def tag(
         list[Path],
         typer.Argument(metavar="FILE...", help="JSON Lines, CSV or plain text, also .gz. - is standard input."),
     ],
-    config: Config = None,
-    fields: Fields = None,
-    method: MethodName = None,
-    model: Model = None,
-    top: Top = None,
-    vocabulary: Vocabulary = None,
+    *,
+    choices: PipelineOptions,
     scores: Annotated[bool, typer.Option("--scores", help="Add each tag's score and the text's spelling.")] = False,
     file_format: Format = None,
     separator: Separator = None,
@@ -48,7 +44,7 @@ def tag(
 
     if missing := [path for path in files if str(path) != "-" and not path.exists()]:
         raise TagwrightError(f"There is no file {str(missing[0])!r}. To tag text, pipe it in and give - as the file.")
-    tagger = Tagger(config, fields=fields, method=method, model=model, top=top, vocabulary=vocabulary)
+    tagger = Tagger(**choices._asdict())
     # What is loaded by now stays to the end, so the collector need not keep looking at it.
     gc.freeze()
     preferred = tuple(settings.prefer for settings in tagger.pipeline.taggers.values() if settings.prefer)
