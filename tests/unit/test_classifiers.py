@@ -138,3 +138,9 @@ def test_too_many_labels_for_a_baseline_are_refused(method, tmp_path):
     texts = [Text("", f"word{number}") for number in range(900)]
     with pytest.raises(TagwrightError, match=r"up to 200 labels.*have 300.*linear"):
         train(method, texts, [[f"label{number % 300}"] for number in range(900)], tmp_path)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_texts_without_words_are_refused(method, tmp_path):
+    with pytest.raises(TagwrightError, match="no words to learn from"):
+        train(method, [Text("", f"{number}...") for number in range(20)], [["a"], ["b"]] * 10, tmp_path)

@@ -66,6 +66,8 @@ class Features:
             if sum(map(len, waiting)) > len(keys):
                 keys, uses = _tally(keys, uses, waiting)
         keys, uses = _tally(keys, uses, waiting)
+        if not uses[kinds(keys) == WORD].any():
+            raise TagwrightError("The documents hold no words to learn from. Name the fields with text: --fields A,B.")
         wanted = np.isin(keys, first)
         kept = np.flatnonzero(wanted | (uses > (kinds(keys) == PHRASE)))
         kept = kept[np.lexsort((-uses[kept], ~wanted[kept]))][: MOST_TERMS + len(first)]
