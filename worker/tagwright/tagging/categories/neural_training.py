@@ -76,7 +76,7 @@ class Trainer:
         starting_weights = (weight.contiguous().numpy() for weight in network.state_dict().values())
         targets = self.task.targets
         for array in (*self.ids, self.lengths, targets.indices, targets.indptr, self.task.learn, *starting_weights):
-            digest.update(array)
+            digest.update(array.data)
         return digest.hexdigest()[:32]
 
     def fit(self, usual_epochs: int, known: NDArray[np.bool_]) -> Fit:
@@ -88,7 +88,11 @@ class Trainer:
         run = self.checkpoint.resume()
         resumed = {"resumed_at_step": run.steps} if run.steps else {}
         while len(run.history) < epochs and len(run.history) - self.best_epoch(run) < patience:
-            self.learn_epoch(run, epochs)
+            try:
+                self.learn_epoch(run, epochs)
+            except torch.OutOfMemoryError as error:
+                size = self.options.batch_size
+                raise TagwrightError(f"Out of GPU memory at batch_size = {size}. Lower it, or max_tokens.") from error
             self.judge_epoch(run)
             self.checkpoint.save(run)
         self.network.load_state_dict(self.best, strict=False)

@@ -15,7 +15,7 @@ LARGEST = 127
 
 def changes(before: dict[str, Tensor], model: nn.Module) -> Arrays:
     """How each weight of `before` differs in `model`: integers, and a scale for each row."""
-    stored = {}
+    stored: Arrays = {}
     for name, weight in before.items():
         change = model.get_parameter(name).detach() - weight
         scale = change.abs().amax(-1, keepdim=True).clamp(min=1e-12) / LARGEST

@@ -35,7 +35,8 @@ def pretrained_table(texts: Sequence[Hashes], task: "Task", source: Path | str) 
     """The training set's words and, in the room left, the commonest of the rest, which new documents will bring."""
     pretrained = open_vectors(prepared(source))
     room = MOST_NUMBERS // pretrained.dimensions
-    words, counts = (array[:room] for array in commonest_words(texts, task.learn))
+    words, counts = commonest_words(texts, task.learn)
+    words, counts = words[:room], counts[:room]
     vectors = pretrained.of(spellings(words, task))
     found = vectors.any(axis=1)
     if not found.any():
