@@ -2,6 +2,7 @@
 
 quality  F1@10 and split facets on the judge sets; with --peers-python, the fast peers too
 facets   split facets on news, posts, reviews and questions
+scores   how often a tag is among people's keywords, by its score
 trained  a ranker trained on hulth2003-train, scored on hulth2003-test
 speed    documents a second, through Tagger and through `tagwright tag`
 limits   start-up, one document alone, and the time and memory of a 10 MB text
@@ -12,6 +13,7 @@ import os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
 import argparse
+import bisect
 import itertools
 import json
 import runpy
@@ -43,7 +45,7 @@ def keywords(tagger, given):
     return [tags["keywords"] for batch in batches for tags in tagger.tag(batch)]
 
 
-def scores(args, tagger, given):
+def measured(args, tagger, given):
     return args.score.keyword_scores([document["keywords"] for document in given], keywords(tagger, given))
 
 
@@ -71,7 +73,7 @@ def quality(args):
     rows, tagger = [], Tagger()
     for name in [*ENGLISH, "wikinews-fr", *CHINESE]:
         given = documents(args, name)
-        ours = scores(args, tagger, given)
+        ours = measured(args, tagger, given)
         rows.append([name, len(given), *(f"{ours[key]:.1f}" for key in ("f1@5", "f1@10", "split_facets"))])
         if args.peers_python:
             theirs = peer(args, name, given, "jieba" if name in CHINESE else "yake-rust")
@@ -88,11 +90,23 @@ def facets(args):
     table(["set", "documents", "split facets, %"], rows)
 
 
+def scores(args):
+    rows, tagger, edges = [], Tagger(), [0.1, 0.25, 0.5]
+    for name in ("kdd", "krapivin2009-abstracts", "csl-zh", "nguyen2007", "wikinews-fr"):
+        given, bands = documents(args, name), [[] for _ in range(len(edges) + 1)]
+        for document, tags in zip(given, tagger.scored(given), strict=True):
+            gold = set(map(args.score.normal, document["keywords"]))
+            for tag in tags["keywords"]:
+                bands[bisect.bisect(edges, tag.score)].append(args.score.normal(tag.name) in gold)
+        rows.append([name, *(f"{statistics.mean(hits):.0%} of {len(hits) / len(given):.1f}" for hits in bands)])
+    table(["set", "under 0.1", "0.1 to 0.25", "0.25 to 0.5", "over 0.5"], rows)
+
+
 def trained(args):
     source, model = args.shared / "data" / "keywords" / "hulth2003-train.jsonl.gz", args.scratch / "ranker"
     seconds, _ = command("train", source, "--labels", "keywords", "--method", "auto", "--out", model)
     given = documents(args, "hulth2003-test")
-    figures = (f"{scores(args, tagger, given)['f1@10']:.1f}" for tagger in (Tagger(), Tagger(model=model)))
+    figures = (f"{measured(args, tagger, given)['f1@10']:.1f}" for tagger in (Tagger(), Tagger(model=model)))
     table(["shipped, F1@10", "trained, F1@10", "seconds to train"], [[*figures, f"{seconds:.1f}"]])
 
 
@@ -135,7 +149,7 @@ def limits(args):
 
 
 def main():
-    modes = {mode.__name__: mode for mode in (quality, facets, trained, speed, limits)}
+    modes = {mode.__name__: mode for mode in (quality, facets, scores, trained, speed, limits)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("modes", nargs="+", choices=modes)
     parser.add_argument("--shared", type=Path, required=True, help="the folder that holds data/ and bench/")

@@ -91,6 +91,10 @@ class Sources:
         is_name = self.capitalised(word) > 0.5
         if self.cased.get(word[:-1].upper() + "s", -99) > self.cased.get(word.upper(), -30) and word not in self.nouns:
             return word[:-1]
+        if word.endswith(("ians", "ists", "ites")):
+            return singular
+        if word in self.common_nouns and singular in self.common_nouns and is_name and self.capitalised(singular) > 0.6:
+            return singular if lead < 0.3 else word
         if word in self.lower_nouns:
             # The dictionary has it as a word of its own: "physics", "athens", but also "writings".
             is_own = word.endswith(("ics", "us", "is")) or lead > 0.9 or self.capitalised(word) > 0.7
@@ -112,7 +116,7 @@ class Sources:
         if is_name:
             # "the Clintons" is rare beside "Clinton", while "Daniels" is a surname in its own right.
             return singular if lead < -1.2 or (lead < -0.5 and self.zipfs.get(word, 0) < 2) else word
-        return singular if lead < 0.7 else word
+        return singular if lead < 0.7 or word.endswith("ers") else word
 
     def entry(self, word: str) -> tuple[Entry, tuple]:
         """With the signature that decides its kind."""
@@ -151,8 +155,9 @@ def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
     for entry in by_endings.values():
         # An unlisted word may be of any class, whatever its ending, and with a capital it is a name.
         entry.kind, entry.traits, entry.marked = entry.word_class, f.OFTEN_NAME | f.ALSO_NOUN, 50
-    for ending in word_list("en", "plural_endings"):
-        by_endings[f"*{ending}"] = Entry(marked=50, change=(1, ""))
+    plural_endings = tuple(word_list("en", "plural_endings"))
+    by_endings = {ending: entry for ending, entry in by_endings.items() if not ending.endswith(plural_endings)}
+    by_endings |= {f"*{ending}": Entry(marked=50, change=(1, "")) for ending in plural_endings}
     for word in list(sources.zipfs)[SIZE:]:
         # A rare word is listed only where its ending would give it a wrong singular.
         guess = by_ending(by_endings, word)
@@ -172,7 +177,12 @@ def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
     for word in ("u.s", "u.k", "u.n", "u.s.a"):
         entries[word] = Entry(4.5, f.NAME, kind=f.NAME, marked=100, change=(0, "."))
     apply_word_lists("en", entries)
-    for entry in entries.values():
+    for word, entry in entries.items():
+        if re.search("(n't|'ve|'ll|'d|'re)$", word):
+            entry.word_class, entry.traits = f.AUXILIARY, f.STOP
+        # "DOS" is no plural of "do".
+        if entry.change[0] and entries.get(changed(word, entry), entry).traits & f.STOP:
+            entry.change = (0, "")
         entry.kind = entry.word_class if entry.traits & f.STOP else entry.kind
     for rank, word in enumerate(common[:OWN_KINDS]):
         entries[word].kind = f.WORD_CLASSES + rank
@@ -200,6 +210,7 @@ def save_pairs(sources: Sources, entries: dict[str, Entry]) -> None:
             bits[pair] |= f.EPONYM | f.COMPOUND if noun[0].isupper() else 0
             continue
         bits[pair] |= f.COMPOUND if len(words) == 2 else 0
+        bits[pair] |= f.HYPHENATED if len(words) == 2 and noun[1] == "-" else 0
         if (
             pair[1] != words[-1]
             and noun[0].isupper()

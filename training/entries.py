@@ -63,7 +63,7 @@ def apply_word_lists(code: str, entries: dict[str, Entry]) -> None:
     for name, word_class in CLOSED_CLASSES.items():
         for word in word_list(code, name):
             entries[word] = replace(entries.get(word, Entry(5)), word_class=word_class, traits=f.STOP, change=(0, ""))
-    for name, trait in (("link", f.LINK), ("prefix", f.PREFIX), ("also_name", f.OFTEN_NAME)):
+    for name, trait in (("link", f.LINK), ("prefix", f.PREFIX), ("also_name", f.OFTEN_NAME), ("company", f.COMPANY)):
         for word in word_list(code, name):
             entries.setdefault(word, Entry()).traits |= trait
 

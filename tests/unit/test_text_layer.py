@@ -171,6 +171,7 @@ def test_one_spelling(language, phrase, tag):
 
 
 def test_a_name_keeps_its_plural():
+    assert {"alpha industries", "dos"} <= set(candidates("Alpha Industries Inc still sells DOS."))
     assert {"windows", "detroit red wings"} <= set(candidates("She installed Windows for the Detroit Red Wings."))
     assert {"window", "neural network"} <= set(candidates("She cleaned windows and studied Neural Networks."))
 

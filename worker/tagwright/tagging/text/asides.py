@@ -22,6 +22,7 @@ _LINE = re.compile(
     rf"(?=[\w.-]{{2,30}}+:)(?:(?:{_HEADERS}):[^\n]{{0,200}}+(?![^\n])|(?:subject|keywords|summary):)"
     r"|in (?:article|message|<)[^\n@]{0,120}+@[^\n]*+"
     r"|[^\n]{0,160}+(?=\n)(?:(?<=writes:)|(?<=wrote:)|(?<=wrote:\r)|(?<=écrit :)|(?<=schrieb:)|(?<=escribió:))"
+    r"|[^\n@ ]{0,40}+@[^\n]{0,120}+(?<=:)"
     r"|(?:hi|hello|dear|hey)\b[^\n,.!?]{0,30}+[,!:]?\r?(?=\n)"
     r"|(?:sent from my|copyright (?:\(c\) |© )?\d{4}|©) [^\n]{0,120}+(?![^\n])"
     r"|this (?:e-?mail|message)\b(?=[^\n]{0,120}?(?:confidential|intended (?:only|solely)))[^\n]*+"

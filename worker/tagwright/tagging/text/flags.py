@@ -41,6 +41,7 @@ OFTEN_NAME: Final = 16  # A plural that is also a name, and then stays as it is:
 ALSO_NOUN: Final = 32  # Usually of another class, but a noun after an article.
 EMPTY: Final = 64  # Adds nothing at the start of a phrase: "new", "various", "mr".
 USER_STOP: Final = 128  # One of the pipeline's own stop words.
+COMPANY: Final = 1024  # Shows that the words before it are a name: "inc".
 TERM_HEAD: Final = 512  # Ends many technical terms, which authors like to capitalise: "networks".
 HOLLOW: Final = 256  # Makes no tag even with words before it: "the dumbest thing".
 

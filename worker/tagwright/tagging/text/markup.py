@@ -51,6 +51,9 @@ def without_markup(text: str) -> str:
 
 def plain(text: str) -> str:
     text = without_markup(text)
+    if " n't" in text:
+        # As corpora write it: "ca n't".
+        text = text.replace(" n't", "n't")
     if text.isascii():
         return text
     return unicodedata.normalize("NFKC", _ACCENT_PILE.sub(r"\1", _INVISIBLE.sub("", text)))

@@ -59,10 +59,10 @@ def _head(
 def _keeps_hyphen(
     start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], token: int, last: int
 ) -> bool:
-    """Whether the hyphen before an English word is part of a name: "x-ray", "objective-c", "sars-cov-2"."""
+    """Whether the hyphen before an English word is part of a name: "objective-c", "sars-cov-2"."""
     if flags[token] & f.DIGITS or (token < last and flags[token + 1] & f.HYPHEN and flags[token + 1] & f.DIGITS):
         return True
-    return bool(end[token - 1] - start[token - 1] == 1 or end[token] - start[token] == 1)
+    return bool(end[token] - start[token] == 1)
 
 
 @lean_kernel
@@ -78,13 +78,32 @@ def _separator(points: NDArray[np.uint32], gap: int, width: int, bits: int) -> i
 
 
 @lean_kernel
-def _is_name(entry: NDArray[np.uint16], row: int, case: int, written: NDArray[np.uint32], after_capital: bool) -> bool:
+def _opens_name(
+    flags: NDArray[np.uint16],
+    cases: NDArray[np.uint8],
+    word: NDArray[np.int32],
+    entry: NDArray[np.uint16],
+    first: int,
+    head: int,
+) -> bool:
+    """Whether the words before `head` start a name, as in "the Red Wings" and "Texas Instruments".
+
+    Capitals alone do not show it, since people also write "for sale: Floppy Drives".
+    """
+    named = not flags[first] & f.BREAK and entry[word[first - 1], f.CLASS] == f.DETERMINER
+    for token in range(first, head):
+        named |= entry[word[token], f.MARKED] >= _OFTEN_CAPITALISED
+    return bool(named and cases[head - 1] != SMALL)
+
+
+@lean_kernel
+def _is_name(entry: NDArray[np.uint16], row: int, case: int, written: NDArray[np.uint32], in_name: bool) -> bool:
     """Whether an English word that looks like a plural is a name: "Windows", "Red Wings", "MEMS"."""
     often_name = entry[row, f.TRAITS] & f.OFTEN_NAME != 0
     if written[len(written) - 1] == ord("S"):
         return bool((entry[row, f.ZIPF] == 0 and often_name) or (len(written) <= 4 and entry[row, f.ZIPF] < _RARE))
     if case == CAPITALISED:
-        return bool(often_name or (after_capital and not entry[row, f.TRAITS] & f.TERM_HEAD))
+        return bool(often_name or (in_name and not entry[row, f.TRAITS] & f.TERM_HEAD))
     is_abbreviation = len(written) > 1 and written[1] <= ord("Z")
     return bool(case != SMALL and often_name and not is_abbreviation and entry[row, f.MARKED] >= _OFTEN_CAPITALISED)
 
@@ -139,8 +158,12 @@ def _spell(
                 in_name = hyphenated != 0 or (languages[row] <= ITALIAN and cases[head] == CAPITALISED)
                 inflects = token <= head and not (in_name and flags[token] & f.CAPITAL)
             elif token == head and entry[row, f.CUT] and not bits & f.FIXED_PLURAL:
-                after_capital = token > first and cases[token - 1] != SMALL and not bits & f.COMPOUND
-                inflects = not _is_name(entry, row, cases[token], points[start[token] : end[token]], after_capital)
+                in_name = (
+                    token > first and not bits & f.COMPOUND and _opens_name(flags, cases, word, entry, first, token)
+                )
+                inflects = not _is_name(entry, row, cases[token], points[start[token] : end[token]], in_name)
+                if token + 1 < len(flags) and flags[token + 1] & (f.BREAK | f.CAPITAL) == f.CAPITAL and token > first:
+                    inflects &= not entry[word[token + 1], f.TRAITS] & f.COMPANY
             else:
                 # "u.s." gets its last full stop wherever it stands.
                 inflects = not entry[row, f.CUT] and (token == head or entry[row, f.ENDING] == ord("."))
