@@ -33,6 +33,8 @@ _LINE = re.compile(
 _QUOTED = re.compile(r"\n>[^\n]*+(?:\n++>[^\n]*+)*+")
 # A quotation, or prose with its lines wrapped.
 _LOOKS_LIKE_MAIL = re.compile(r"\n(?:>|(?<=[^\n]{50}\n)[a-z])")
+# Every byline holds one of these, which are far quicker to look for.
+_BYLINE_MARKS = "者源辑影员生讯电"
 _BYLINE = re.compile(
     r"(?:来源|责任编辑|编辑|作者|摄影|通讯员|实习生)[: ][^\s,。()]{0,10}"
     r"|(?:本报|中新网|新华网|新华社)[^\s,。()]{0,12}[讯电]"
@@ -58,7 +60,7 @@ def find_asides(bodies: Sequence[str], offsets: Sequence[int], tokens: Tokens) -
 def _spans(body: str) -> Iterator[tuple[int, int]]:
     for found in _LINE.finditer("\n" + body):
         yield found.start(), found.end() - 1
-    if not body.isascii():
+    if not body.isascii() and any(mark in body for mark in _BYLINE_MARKS):
         yield from (found.span() for found in _BYLINE.finditer(body))
     is_mail, begin = bool(_LOOKS_LIKE_MAIL.search(body)), 0
     for quoted in _QUOTED.finditer(body):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
 _SEPARATOR = "\n\n"
+_UNSPACED = re.compile("[\u0e01-\u0e4e\u3400-\u9fff]")
 _THAI = re.compile("[\u0e01-\u0e4e]")
 T = TypeVar("T")
 
@@ -88,7 +89,7 @@ class Batch:
         """Where words begin in the scripts that have no spaces."""
         cuts = np.zeros(len(self.points), np.bool_)
         for part, begin in zip(self._parts, self._edges.tolist(), strict=False):
-            if not part.isascii():
+            if not part.isascii() and _UNSPACED.search(part):
                 own = slice(begin, begin + len(part) + len(_SEPARATOR))
                 if is_chinese(part):
                     cut_chinese(part, self.points[own], cuts[own])

@@ -30,8 +30,9 @@ _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
 _EMPHASIS = re.compile(r"\*(?<![\w*]\*)(\*?+)(?=\w)([^*\n]{1,200}+)(?<=\S)\*\1(?![\w*])")
 # NFKC would glue "TM" to a name, and would leave invisible characters inside words.
-_INVISIBLE = re.compile("[\u00ad\u200d\u2060\ufeff™℠]")
+_INVISIBLE = "\u00ad\u200d\u2060\ufeff™℠"
 # Normalising a run of accents takes time that grows with its square.
+_HARMLESS_PILE = 1000
 _ACCENT_PILE = re.compile(r"([^\w\s\x00-\u02ff]{32})[^\w\s\x00-\u02ff]+")
 
 
@@ -56,4 +57,8 @@ def plain(text: str) -> str:
         text = text.replace(" n't", "n't")
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKC", _ACCENT_PILE.sub(r"\1", _INVISIBLE.sub("", text)))
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    if len(text) - len(text.encode("ascii", "ignore")) > _HARMLESS_PILE:
+        text = _ACCENT_PILE.sub(r"\1", text)
+    return unicodedata.normalize("NFKC", text)
