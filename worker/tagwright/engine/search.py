@@ -119,7 +119,8 @@ class Searcher:
 
     def complete(self, selection: Selection, taggers: Sequence[str], prefix: str, size: int) -> dict[str, list[Count]]:
         """The commonest tags that begin with `prefix`, in any letter case, among the selected documents."""
-        pattern = "".join(map(_either_case, prefix)) + ".*"
+        # In brackets, because OpenSearch 2.19's shortcut for a bare prefix fails where that sorts after every tag.
+        pattern = f"({''.join(map(_either_case, prefix))}.*)"
         facets = {name: _terms(name, size, include=pattern) for name in taggers}
         [reply] = self._search({"size": 0, "query": self._query(selection), "aggs": facets})
         return _counts(_whole(reply))
