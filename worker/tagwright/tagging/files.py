@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -64,6 +64,8 @@ def read_documents(
 ) -> Iterator[Record]:
     """`-` is standard input. A line that cannot be read goes to `on_error`, and without one it is raised."""
     reading = reading or Reading()
+    if reading.format in ("jsonl", "ndjson"):
+        reading = replace(reading, format="json")
     if reading.format not in (None, *FORMATS):
         raise TagwrightError(f"Unknown format {reading.format!r}. Choose from: {', '.join(FORMATS)}.")
     lines = read_lines(path, on_idle)
