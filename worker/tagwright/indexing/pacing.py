@@ -63,6 +63,6 @@ class Throttle:
                 self._rest = min(LONGEST_REST, max(0.25, 2 * self._rest))
                 self._rest_until = now + self._rest
         elif waited > SLOW_REPLY_SECONDS:
-            self._rest_until = max(self._rest_until, now + min(waited, LONGEST_REST))
+            self._rest_until = max(self._rest_until, now + SLOW_REPLY_SECONDS)
         elif outcome.documents:
             self._rest /= 2
