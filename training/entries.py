@@ -24,6 +24,15 @@ CLOSED_CLASSES = {
     "determiner": f.DETERMINER,
 }
 
+TRAITS = {
+    "link": f.LINK,
+    "prefix": f.PREFIX,
+    "also_name": f.OFTEN_NAME,
+    "company": f.COMPANY,
+    "copula": f.COPULA,
+    "computing": f.COMPUTING,
+}
+
 
 @dataclass
 class Entry:
@@ -63,7 +72,7 @@ def apply_word_lists(code: str, entries: dict[str, Entry]) -> None:
     for name, word_class in CLOSED_CLASSES.items():
         for word in word_list(code, name):
             entries[word] = replace(entries.get(word, Entry(5)), word_class=word_class, traits=f.STOP, change=(0, ""))
-    for name, trait in (("link", f.LINK), ("prefix", f.PREFIX), ("also_name", f.OFTEN_NAME), ("company", f.COMPANY)):
+    for name, trait in TRAITS.items():
         for word in word_list(code, name):
             entries.setdefault(word, Entry()).traits |= trait
 

@@ -27,6 +27,8 @@ VERB_FORMS = {
     "pt": "a:ar e:er e:ir ado:ar ido:er ido:ir",
     "it": "a:are e:ere ato:are ito:ire uto:ere",
 }
+# The dictionary has some of these only as nouns: "die Erneuerbaren".
+GERMAN_ADJECTIVE = re.compile("(.{4,}(?:(?<!nach)bar|lich|(?<![eftw])isch)e)[mnrs]?")
 
 
 def swaps(word: str, rules: str) -> list[str]:
@@ -60,6 +62,14 @@ class Paradigms:
             )
         return bool(re.search(INFINITIVE[self.code], lemma)) and len(forms) > 6
 
+    def only_looks_like_verb(self, word: str, lemma: str) -> bool:
+        """The words "solar" and "militares" are also forms of verbs, whose participles are rarer than their plurals."""
+        found = re.fullmatch("(.{3,})ar(?:e|es|i)?", word)
+        if not found or self.code == "fr" or lemma.removesuffix("e") != found[1] + "ar":
+            return False
+        participle = max(self.zipf(found[1] + ending) for ending in ("ado", "ato", "ando"))
+        return self.zipf(found[1] + ("ari" if self.code == "it" else "ares")) > participle
+
     def is_adjective(self, lemma: str) -> bool:
         forms = self.forms.get(lemma, [])
         if self.code == "ru":
@@ -78,7 +88,7 @@ class Paradigms:
         elif name and name[0].isupper() and (lemma is None or self.zipf(lemma) < entry.zipf - 0.5):
             entry.word_class = f.ADJECTIVE if self.code == "ru" and self.is_adjective(name) else f.NAME
             entry.change = change(word, name.lower()) if self.code == "ru" else (0, "")
-        elif lemma and self.is_verb(lemma):
+        elif lemma and self.is_verb(lemma) and not self.only_looks_like_verb(word, lemma):
             entry.word_class = f.VERB
         elif lemma and self.code in PLURALS:
             self.romance(word, lemma, entry)
@@ -87,6 +97,9 @@ class Paradigms:
         return entry
 
     def german(self, word: str, lemma: str | None, noun: str | None, entry: Entry) -> None:
+        if (inflected := GERMAN_ADJECTIVE.fullmatch(word)) and not (lemma and lemma.endswith("en")):
+            entry.word_class, entry.change = f.ADJECTIVE, change(word, inflected[1])
+            return
         if lemma and self.is_adjective(lemma):
             entry.word_class = f.ADJECTIVE if word != lemma else f.ADVERB
             entry.change = change(word, re.sub("(?<=e)[mnrs]$", "", word)) if word != lemma else (0, "")
@@ -98,6 +111,8 @@ class Paradigms:
         if noun and noun[0].isupper():
             entry.word_class = f.NAME if len(noun) < 10 and set(self.forms[noun]) <= {noun, f"{noun}s"} else f.NOUN
             entry.change = change(word, noun.lower()) if self.zipf(noun) > entry.zipf - 1.2 else (0, "")
+        if word in word_list("de", "invariant"):
+            entry.change = (0, "")
 
     def romance(self, word: str, lemma: str, entry: Entry) -> None:
         singulars = [form for form in swaps(word, PLURALS[self.code]) if lemma in (form, self.lemmas.get(form))]

@@ -26,6 +26,10 @@ _LINE = re.compile(
     r"|(?:hi|hello|dear|hey)\b[^\n,.!?]{0,30}+[,!:]?\r?(?=\n)"
     r"|(?:sent from my|copyright (?:\(c\) |© )?\d{4}|©) [^\n]{0,120}+(?![^\n])"
     r"|this (?:e-?mail|message)\b(?=[^\n]{0,120}?(?:confidential|intended (?:only|solely)))[^\n]*+"
+    r"|(?:advertisement|sponsored|(?:read|learn|show) more|(?:share|print) this \w++|skip to [\w ]{4,20}+|back to top|"
+    r"related (?:articles|posts|stories)|(?:sign|log) (?:in|up|out))[ .:\r]*+(?![^\n])"
+    r"|(?:click here|we use cookies|this (?:web)?site uses cookies|(?:subscribe to|sign up for) our|follow us on)\b"
+    r"[^\n]{0,160}+(?![^\n])"
     r"|-{2,20}+ ?(?:original|forwarded) message[^\n]*+"
     r"))",
     re.IGNORECASE,

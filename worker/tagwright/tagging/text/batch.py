@@ -145,9 +145,12 @@ class Batch:
 
     @_Once
     def roles(self) -> NDArray[np.uint8]:  # [tokens]
+        from tagwright.tagging.text.names import mark_names
         from tagwright.tagging.text.roles import find_roles
 
-        return find_roles(self.tokens, self.words, self.word_classes, self.aside)
+        roles = find_roles(self.tokens, self.words, self.word_classes, self.aside)
+        mark_names(self.points, self.tokens, self.words, self.letter_cases, roles)
+        return roles
 
     @_Once
     def candidates(self) -> "Candidates":

@@ -44,6 +44,8 @@ USER_STOP: Final = 128  # One of the pipeline's own stop words.
 COMPANY: Final = 1024  # Shows that the words before it are a name: "inc".
 TERM_HEAD: Final = 512  # Ends many technical terms, which authors like to capitalise: "networks".
 HOLLOW: Final = 256  # Makes no tag even with words before it: "the dumbest thing".
+COPULA: Final = 2048  # In a Romance language, an adjective comes next: "est", "muy".
+COMPUTING: Final = 4096  # Shows that an "R" or "C" nearby is the language: "compiler".
 
 # Bits of what the lexicon knows of two English words in a row.
 COMPOUND: Final = 1  # They are a noun of the dictionary.

@@ -6,6 +6,13 @@ from numpy.typing import NDArray
 from tagwright.tagging.text.flags import BIG_LETTER, DIGIT, SMALL_LETTER
 from tagwright.tagging.text.hashing import lean_kernel
 
+_OPENERS = (
+    "the this that it its he she we they you my our his her what when why how who but and so if in is as at for "
+    "not no now also yes can do does was are am im one some here just well even"
+)
+# Each word of up to four letters as a number, a byte a letter.
+_PACKED_OPENERS = np.array([int.from_bytes(word.encode()) for word in _OPENERS.split()], np.int64)
+
 
 @lean_kernel
 def is_apostrophe(point: int) -> bool:
@@ -31,6 +38,26 @@ def is_elided(points: NDArray[np.uint32], start: int, at: int) -> bool:
 
 
 @lean_kernel
+def _opens_sentence(points: NDArray[np.uint32], start: int, length: int) -> bool:
+    packed = 0
+    for at in range(start, start + length):
+        packed = packed << 8 | min(points[at] | 32, 255)
+    found = False
+    for opener in _PACKED_OPENERS:
+        found |= opener == packed
+    return found
+
+
+@lean_kernel
+def is_initials(points: NDArray[np.uint32], start: int, end: int) -> bool:
+    """Whether a word is single letters with full stops between them: "U.S.A"."""
+    found = end - start > 2 and (end - start) % 2 == 1
+    for at in range(start, end if found else start):
+        found &= points[at] == ord(".") if (at - start) % 2 else points[at] >= ord("A")
+    return found
+
+
+@lean_kernel
 def joins(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: int) -> bool:
     """Whether the mark at `at` joins the letters or digits `points[start:at]` to those right after it."""
     mark, left = points[at], at - start
@@ -48,8 +75,12 @@ def joins(points: NDArray[np.uint32], kind: NDArray[np.uint8], start: int, at: i
     if mark == ord("."):
         # A sentence that lacks the space after its full stop goes on with a capital and small letters.
         if right == 1:
+            if left == 2 and points[start] == ord("P") and points[at - 1] == ord("h"):
+                return bool(points[at + 1] == ord("D"))
             is_word = points[at + 1] == ord("a") or points[at + 1] == ord("i")
             return bool(after != DIGIT and (left == 1 or (after == SMALL_LETTER and not is_word)))
+        if left > 2 and right <= 4 and _opens_sentence(points, at + 1, right):
+            return False
         return bool(right <= 4 and after != DIGIT and (after == SMALL_LETTER or small == 0))
     if mark == ord("&"):
         return left <= 3 and right <= 3

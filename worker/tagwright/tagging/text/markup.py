@@ -27,8 +27,20 @@ _PREFORMATTED = re.compile(rf"</?pre\b{_ATTRIBUTES}", re.IGNORECASE)
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS})(?=[\s/>]){_ATTRIBUTES}", re.IGNORECASE)
 _TAG = re.compile(rf"<!\[CDATA\[|\]\]>|<[/!?]?[a-zA-Z][\w:-]*+(?=[\s/>]){_ATTRIBUTES}")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+# Escaped twice, or spaced out by a tokeniser.
+_BROKEN_ENTITY = re.compile(r"& ?(?:amp ?; ?(?=\w{2,4} ?;|#))?(amp|lt|gt|quot|apos|nbsp|[nm]dash|# ?\d{2,5}) ?;")
+# After a word, the brackets are those of a generic or a formula. In capitals, they hold a ticker.
+_ANGLE_BLANK = re.compile(r"<(?<!\w<)[a-z][a-z_-]{1,30}+>")
+# BibTeX keeps capitals in braces, "{Bayesian}", so a blank in single ones starts with a small letter.
+_CURLY_BLANK = re.compile(r"\{(?:\{[^{}\n]{1,80}+\}\}|%[^{}\n]{1,200}+(?<=%)\}|(?<![\w}^]\{)[a-z_][\w.]{1,30}+\})")
+_BBCODE = re.compile(
+    r"\[img\][^\[\s]*+|\[/?(?:[bius]|url|img|quote|code|color|size|font|list|center|spoiler)(?:=[^\[\]\n]*+)?\]",
+    re.IGNORECASE,
+)
+_TEX_COMMAND = re.compile(r"\\(?:(?:begin|end|cite[pt]?|ref|eqref|label)\{[^{}\n]*+\}|[a-z]{2,20}+(?=\{))")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
 _EMPHASIS = re.compile(r"\*(?<![\w*]\*)(\*?+)(?=\w)([^*\n]{1,200}+)(?<=\S)\*\1(?![\w*])")
+_RIGHTS = re.compile(r"(?:(?:Copyright|©)[^\n]{0,80}?)?[Aa]ll [Rr]ights [Rr]eserved")
 # NFKC would glue "TM" to a name, and would leave invisible characters inside words.
 _INVISIBLE = "\u00ad\u200d\u2060\ufeff™℠"
 # Normalising a run of accents takes time that grows with its square.
@@ -41,10 +53,17 @@ def without_markup(text: str) -> str:
     if "<" in text and _IS_HTML.search(text):
         text = _PREFORMATTED.sub("\n```\n", _HIDDEN.sub("\n", text))
         text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+    if "<" in text:
+        text = _ANGLE_BLANK.sub("<>", text)
+    if "{" in text:
+        text = _TEX_COMMAND.sub("", _CURLY_BLANK.sub("{}", text))
     if "&" in text:
+        text = _BROKEN_ENTITY.sub(lambda entity: f"&{entity[1].replace(' ', '')};", text)
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if "]" in text:
         text = _LINK_TARGET.sub("]", text)
+        if "[/" in text:
+            text = _BBCODE.sub("", text)
     if "*" in text:
         text = _EMPHASIS.sub(r"\2", text)
     return text
@@ -52,6 +71,8 @@ def without_markup(text: str) -> str:
 
 def plain(text: str) -> str:
     text = without_markup(text)
+    if "ll rights reserved" in text or "ll Rights Reserved" in text:
+        text = _RIGHTS.sub("", text)
     if " n't" in text:
         # As corpora write it: "ca n't".
         text = text.replace(" n't", "n't")

@@ -14,6 +14,8 @@ from tagwright.tagging.text.words import Words
 INSIDE, OPENS, CLOSES, ALONE, LINKS, FOLLOWS = 1, 2, 4, 8, 16, 32
 # Below this, in tenths of a Zipf value, a word is too rare for its class to be trusted.
 _RARE = 20
+# Few acronyms have more letters.
+_ACRONYM = 4
 
 
 def find_roles(
@@ -24,6 +26,14 @@ def find_roles(
     _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, *pairs(), roles)
     _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
     return roles
+
+
+@lean_kernel
+def _among_small(flags: NDArray[np.uint16], token: int) -> bool:
+    """Whether a word beside it is not in capitals."""
+    after = flags[token + 1] if token + 1 < len(flags) and not flags[token + 1] & f.SENTENCE else f.UPPER
+    before = f.UPPER if flags[token] & f.SENTENCE else flags[token - 1]
+    return not before & after & f.UPPER
 
 
 @lean_kernel
@@ -49,6 +59,9 @@ def _find_roles(
         role = 0
         if aside[token] or flags[token] & f.ADDRESS:
             pass
+        elif traits & f.VAGUE and flags[token] & f.UPPER and letters > _ACRONYM and _among_small(flags, token):
+            # A blank in a template or a masked text: "call NUMBER".
+            pass
         elif traits & f.USER_STOP or (traits & f.STOP and own != f.NAME):
             after_link = romance and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
             role = LINKS if traits & f.LINK or after_link else 0
@@ -58,12 +71,17 @@ def _find_roles(
                 role |= CLOSES | ALONE
             elif romance:
                 role = INSIDE if traits & f.EMPTY else INSIDE | CLOSES
-            elif own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE:
+            elif (
+                own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE and (language != RUSSIAN or flags[token] & f.CAPITAL)
+            ):
                 role |= CLOSES | ALONE
             if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
                 role &= ~OPENS
             if traits & (f.VAGUE | f.PREFIX | f.EMPTY) or letters == 1:
                 role &= ~ALONE
+            # "UN" is no prefix, and "MT" no mountain.
+            if traits & f.OFTEN_NAME and flags[token] & f.UPPER and 1 < letters <= _ACRONYM and role & CLOSES:
+                role |= ALONE
             if traits & f.HOLLOW and (own != f.NAME or traits & f.EMPTY):
                 role &= ~(CLOSES | ALONE)
             if letters == 1 and flags[token] & (f.BREAK | f.SENTENCE | f.CAPITAL | f.HAN) == f.BREAK:
@@ -83,6 +101,10 @@ def _find_roles(
             follows = pair_bits(pair_keys, pair_slots, bits, key[word[token - 1]], key[row]) & f.EPONYM != 0
         elif follows and (flags[token] | flags[token - 1]) & f.HAN:
             follows = start[token] == end[token - 1]
+            # Without its prefix, a Chinese noun means something else, or the opposite: 可再生能源, 非政府组织.
+            prefixed = entry[word[token - 1], f.TRAITS] & f.PREFIX and roles[token - 1] & OPENS
+            if follows and prefixed and language == CHINESE and own == f.NOUN:
+                role &= ~OPENS
         elif follows and language != ENGLISH and classes[token - 1] <= f.NAME and role & INSIDE:
             if language in (GERMAN, DUTCH):
                 # These write compounds as one word, so a noun ends its phrase.

@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters, string
 from tagwright.tagging.text.hashing import lean_kernel
-from tagwright.tagging.text.joiners import is_apostrophe
+from tagwright.tagging.text.joiners import is_apostrophe, is_initials
 from tagwright.tagging.text.languages import ENGLISH, ITALIAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
+from tagwright.tagging.text.names import has_ampersand
 from tagwright.tagging.text.russian import agree
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.word_classes import CAPITALISED, SMALL
@@ -19,6 +20,15 @@ _RARE = 25
 # A word that has a capital this often, in percent, is taken for a name where its place would give it one anyway.
 _OFTEN_CAPITALISED = 40
 _NOTHING, _SPACE, _HYPHEN, _APOSTROPHE, _DOT = 0, ord(" "), ord("-"), ord("'"), ord("·")
+# English texts use these without ever defining them.
+_IN_FULL = {
+    "us": "united states",
+    "usa": "united states",
+    "united states of america": "united states",
+    "uk": "united kingdom",
+    "un": "united nations",
+    "eu": "european union",
+}
 
 
 def spell(
@@ -38,6 +48,9 @@ def spell(
     names = string(out[:used]).split("\n")[:-1]
     for row in ((words.language[words.of_token[token]] == RUSSIAN) & (length > 1)).nonzero()[0].tolist():
         names[row] = agree(names[row], words.entry[words.of_token[token[row] : token[row] + length[row]]])
+    if singular and not _IN_FULL.keys().isdisjoint(names):
+        english = (words.language[words.of_token[token]] == ENGLISH).tolist()
+        names = [_IN_FULL.get(name, name) if own else name for name, own in zip(names, english, strict=True)]
     return names
 
 
@@ -90,6 +103,9 @@ def _opens_name(
 
     Capitals alone do not show it, since people also write "for sale: Floppy Drives".
     """
+    if entry[word[head - 1], f.CLASS] == f.FUNCTION and not flags[head] & f.HYPHEN:
+        # Only a name has "and" in it: "Hotels and Resorts".
+        return True
     named = not flags[first] & f.BREAK and entry[word[first - 1], f.CLASS] == f.DETERMINER
     for token in range(first, head):
         named |= entry[word[token], f.MARKED] >= _OFTEN_CAPITALISED
@@ -148,10 +164,14 @@ def _spell(
                 if bits & f.EPONYM:
                     out[used], out[used + 1] = _APOSTROPHE, ord("s")
                     used += 2
+                if has_ampersand(points, end[token - 1], start[token] - end[token - 1]):
+                    out[used], out[used + 1] = _SPACE, ord("&")
+                    used, bits = used + 2, 0
                 out[used] = _separator(points, end[token - 1], start[token] - end[token - 1], bits)
                 used += out[used] != _NOTHING
 
-            if not singular:
+            undotted = singular and is_initials(points, start[token], end[token])
+            if not singular or undotted:
                 inflects = False
             elif not english:
                 hyphenated = flags[token] & f.HYPHEN or (token < last and flags[token + 1] & f.HYPHEN)
@@ -165,12 +185,11 @@ def _spell(
                 if token + 1 < len(flags) and flags[token + 1] & (f.BREAK | f.CAPITAL) == f.CAPITAL and token > first:
                     inflects &= not entry[word[token + 1], f.TRAITS] & f.COMPANY
             else:
-                # "u.s." gets its last full stop wherever it stands.
-                inflects = not entry[row, f.CUT] and (token == head or entry[row, f.ENDING] == ord("."))
+                inflects = not entry[row, f.CUT] and token == head
 
             for at in range(start[token], end[token] - (entry[row, f.CUT] if inflects else 0)):
                 out[used] = _APOSTROPHE if is_apostrophe(points[at]) else lower[points[at]]
-                used += 1
+                used += not (undotted and points[at] == ord("."))
             for column in range(f.ENDING, f.ENTRY_COLUMNS):
                 if inflects and entry[row, column]:
                     out[used] = entry[row, column]

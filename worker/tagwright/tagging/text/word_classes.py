@@ -135,7 +135,8 @@ def _classify(
                     best, top = choice, score
         elif language[row] == GERMAN:
             if case in (CAPITALISED, ABBREVIATION) and best > f.NAME:
-                best = f.NOUN
+                # "die Europäische Union"
+                best = best if best == f.ADJECTIVE and _name_follows(flags, cases, token) else f.NOUN
             elif not flags[token] & f.CAPITAL and best <= f.NAME and _has_capitals_nearby(flags, token):
                 best = f.VERB
         elif case in (CAPITALISED, ABBREVIATION) or (
@@ -146,6 +147,12 @@ def _classify(
             # The lexicon cannot tell their nouns from their adjectives, but adjectives follow the noun.
             if not flags[token] & (f.BREAK | f.HYPHEN) and classes[token - 1] <= f.NAME:
                 best = f.ADJECTIVE
+            elif not flags[token] & f.BREAK and entry[word[token - 1], f.TRAITS] & f.COPULA:
+                goes_on = token + 1 < len(flags) and not flags[token + 1] & f.BREAK
+                modified = goes_on and (
+                    entry[word[token + 1], f.CLASS] == f.NOUN or entry[word[token + 1], f.TRAITS] & f.LINK != 0
+                )
+                best = best if modified else f.ADJECTIVE
         elif entry[row, f.TRAITS] & f.ALSO_NOUN:
             opens = flags[token] & f.BREAK or classes[token - 1] == f.DETERMINER or classes[token - 1] == f.PREPOSITION
             best = f.NOUN if opens else best

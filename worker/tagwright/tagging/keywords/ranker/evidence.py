@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.keywords.ranker.furniture import is_furniture
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.hashing import find, kernel, lean_kernel, table
@@ -45,6 +46,7 @@ def gather(batch: Batch) -> Evidence:
     kept = (found.count > 1) | (found.token - tokens.first[text] < _READ_ALL)
     # A long text that repeats nothing, such as a list, still has its first candidates.
     kept |= np.arange(len(text)) - found.first[text] < _OPENING
+    kept &= ~is_furniture(batch)
     # Without word classes, only repetition or capitals show that two words belong together.
     languages = batch.language_numbers
     if (unclassed := (languages == UNKNOWN) | (languages > RUSSIAN)).any():
