@@ -116,6 +116,17 @@ def test_workers_need_only_the_two_urls(
         assert worker.stop() == 0
 
 
+def test_a_stuck_consumer_connects_anew(engine, index_name, env, tagwright, tmp_path, redis_url):
+    put(engine, index_name, 10)
+    command = [*COMMAND, "worker", "--broker", redis_url, "--workers", "1", "--json"]
+    deaf = env | {"PYTHONPATH": str(Path(POISON).with_name("deaf"))}
+    with Process("worker", command, tmp_path / "w.log", deaf) as worker:
+        assert tagwright("backfill", index_name, "--broker", redis_url).stdout.startswith("10 tagged")
+    logged = " ".join(json.loads(line)["message"] for line in worker.log.read_text().splitlines() if line[:1] == "{")
+    assert "Couldn't ack" in logged
+    assert "Connection to broker lost" in logged
+
+
 def test_documents_that_kill_hang_or_exhaust_a_worker_are_isolated(engine, index_name, env, tagwright):
     put(engine, index_name, 12)
     put(

@@ -101,13 +101,6 @@ def write(engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool
     return results
 
 
-def sees_whole_documents(engine: Engine, name: str, hit: Hit, *, is_alias: bool) -> bool:
-    """A role with field-level security is shown part of a source, and engines refuse it every `update`.
-
-    So we try one that cannot succeed, since no document has this sequence number.
-    """
-    probe = update(msgspec.structs.replace(hit, seq_no=2**62), "autotags", {})
-    result = write(engine, name, [probe], is_alias=is_alias)[0]
-    if result.status == 429 or result.status >= 500:
-        raise EngineError(f"The engine takes no writes just now: {describe(result.error)[1]}", result.status)
-    return result.overtaken
+def futile_update(hit: Hit) -> bytes:
+    """An update that the engine authorises like any other, and then finds overtaken: no document has this number."""
+    return update(msgspec.structs.replace(hit, seq_no=2**62), "autotags", {})

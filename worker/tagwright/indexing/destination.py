@@ -126,8 +126,12 @@ class Destination:
             return "indexing it again would run the index's final pipeline again"
         if self.hides_vectors:
             return "indexing it again could drop vectors that searches do not show"
-        if not writes.sees_whole_documents(engine, self.name, hit, is_alias=self.is_alias):
-            raise Halt("busy", f"{self.index} took no update. Our role needs to see and update whole documents.")
+        # A role with field-level security is shown only part of a source, and engines refuse it every update.
+        (result,) = writes.write(engine, self.name, [writes.futile_update(hit)], is_alias=self.is_alias)
+        if result.rejected:
+            return "our role may be shown only part of it"
+        if not result.overtaken:
+            raise _halt(self.index, result)
         return None
 
 

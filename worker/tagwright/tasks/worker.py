@@ -1,21 +1,18 @@
 """Tasks on Celery workers: the worker's side."""
 
-import functools
 import logging
-import multiprocessing
 import secrets
 import socket
 import threading
-import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import billiard
 import msgspec
-from celery import Celery, states
-from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
-from celery.worker.consumer import Consumer
+from celery import Celery, signals, states
+from celery.exceptions import SecurityWarning
 
 from tagwright.engine import dialect
 from tagwright.engine.client import connect
@@ -23,7 +20,7 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing import metrics
 from tagwright.indexing.tag_ids import tag_ids
 from tagwright.indexing.tag_range import LOADING_SECONDS, as_halt
-from tagwright.indexing.work import Counts, Outcome, Task
+from tagwright.indexing.work import Outcome, Task
 from tagwright.tasks import process, threads
 from tagwright.tasks.app import (
     PULSE_SECONDS,
@@ -35,6 +32,7 @@ from tagwright.tasks.app import (
     queue_name,
 )
 from tagwright.tasks.broker import broker_address
+from tagwright.tasks.progress import Ledger, is_stuck, watched_consumer
 from tagwright.tasks.replies import Replies
 
 log = logging.getLogger(__name__)
@@ -42,39 +40,6 @@ log = logging.getLogger(__name__)
 STALLED_SECONDS = 60.0
 DOCUMENTS_RETRIES = 100
 DOCUMENTS_TIMEOUT_SECONDS = 600
-
-
-class Ledger:
-    """What the children have done, in memory that they share with the main process.
-
-    It has no lock, which a killed child would hold for ever. Two children that add at once can lose a count.
-    """
-
-    def __init__(self) -> None:
-        self._counts = multiprocessing.RawArray("q", len(Counts.__struct_fields__))
-        self._alive = multiprocessing.RawValue("d", time.time())
-
-    def mark(self) -> None:
-        self._alive.value = time.time()
-
-    def add(self, counts: Counts) -> None:
-        for position, value in enumerate(msgspec.structs.astuple(counts)):
-            self._counts[position] += value
-
-    @property
-    def counts(self) -> Counts:
-        return Counts(*self._counts)
-
-    @property
-    def silent_for(self) -> float:
-        return time.time() - float(self._alive.value)
-
-
-class _PromptConsumer(Consumer):
-    def ensure_connected(self, conn: Any) -> Any:
-        # Celery's pause between tries grows to 30 s and has no setting, and work would wait that long after an outage.
-        conn.ensure_connection = functools.partial(conn.ensure_connection, interval_max=4)
-        return super().ensure_connected(conn)
 
 
 class Worker:
@@ -133,21 +98,7 @@ class Worker:
             done.set()
 
     def healthy(self) -> bool:
-        """A consumer can stay connected and take nothing. So we ask whether tasks wait while none is being done."""
-        if self.ledger.silent_for < STALLED_SECONDS:
-            return True
-        try:
-            with self.app.connection_for_read(heartbeat=0) as connection:
-                connection.ensure_connection(max_retries=0, timeout=3)
-                queue = self.app.amqp.queues[queue_name()](connection.default_channel)
-                # A task that has only just been sent is gone at the second look.
-                return not (queue.queue_declare().message_count and self._still_waiting(queue))
-        except broker_errors(self.app):
-            return False
-
-    def _still_waiting(self, queue: Any) -> bool:
-        time.sleep(1)
-        return bool(queue.queue_declare().message_count) and self.ledger.silent_for >= STALLED_SECONDS
+        return is_stuck(self.app, self.ledger, STALLED_SECONDS) is False
 
     def metrics(self) -> bytes:
         return metrics.exposition(metrics.count_values(self.ledger.counts))
@@ -156,14 +107,14 @@ class Worker:
         """Until SIGTERM or Ctrl-C, after which running tasks finish. Returns the exit status."""
         # Celery warns against root because of pickle, which we do not accept.
         warnings.filterwarnings("ignore", category=SecurityWarning)
-        # At each lost connection it warns that a setting, which we set on purpose, will get another default.
-        warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)
+        # With a receiver here Celery leaves logging alone, and its pool's lines come out in our format too.
+        signals.setup_logging.connect(lambda **_: setattr(billiard.get_logger(), "propagate", True), weak=False)
         count = workers or threads.cores()
         log.info("Waiting for tasks on %s, queue %s, with %d processes.", self.address, queue_name(), count)
         worker = self.app.Worker(
             hostname=f"tagwright-{secrets.token_hex(3)}@{socket.gethostname()}",
             concurrency=count,
-            consumer_cls=_PromptConsumer,
+            consumer_cls=watched_consumer(self.ledger),
             quiet=True,
             without_gossip=True,
             without_mingle=True,
