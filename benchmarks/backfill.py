@@ -15,6 +15,7 @@ import redis
 from stack import corpus, cpu_seconds, every, family, parser, stack, table
 
 from tagwright.engine.reads import ShardReader
+from tagwright.engine.shards import shard_stats
 from tagwright.indexing.destination import our_mapping
 
 
@@ -32,7 +33,7 @@ def engines_own_seconds(engine, index, count, clients):
     """Reads the documents by sequence number and updates each with the same ten tags, with no refresh."""
     engine.request("PUT", f"/{index}/_mapping", our_mapping(["keywords"]))
     tags = msgspec.json.encode({"doc": {"autotags": {"keywords": [f"constant tag {n}" for n in range(10)]}}})
-    reader = ShardReader(engine, index, 0, "", {})
+    reader = ShardReader(engine, index, 0, shard_stats(engine, index)[index].shards[0].node, {})
 
     def update(low):
         hits, _ = reader.page([(low, min(count, low + 2000) - 1)], None, 2000)
