@@ -19,6 +19,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import peak
 import thesis_tasks
 
 from tagwright import Tagger
@@ -47,14 +48,8 @@ def trained(args, name, method="linear", *options):
     """A Tagger, and the seconds and gigabytes that the command took."""
     out = args.scratch / name
     command = ["train", files(args, name)[0], "--labels", "labels", "--out", out, "--method", method, *options]
-    start = time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([sys.executable, "-m", "tagwright", *command], stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            raise SystemExit(log.read())
-    return Tagger(method=method, model=out), time.perf_counter() - start, usage.ru_maxrss / 2**20
+    seconds, megabytes = peak.measured([sys.executable, "-m", "tagwright", *command])
+    return Tagger(method=method, model=out), seconds, megabytes / 1024
 
 
 def predictions(tagger, documents):

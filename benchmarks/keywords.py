@@ -24,6 +24,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import peak
 from stack import COMMAND, table
 
 from tagwright import Tagger
@@ -61,12 +62,8 @@ def peer(args, name, given, peer_name):
 
 
 def command(*arguments):
-    """Its seconds, and its peak memory in MB."""
-    start = time.perf_counter()
-    with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss // 1024
+    seconds, megabytes = peak.measured([*COMMAND, *arguments])
+    return seconds, round(megabytes)
 
 
 def quality(args):

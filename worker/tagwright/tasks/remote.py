@@ -97,6 +97,8 @@ class CeleryRunner:
     def close(self) -> None:
         if self._connections:
             with contextlib.suppress(*self.errors):
+                # Closing a Redis connection waits up to a second for its blocking read, unless a message ends that.
+                self._connections[1].publish({}, routing_key=self.replies.name)
                 self.replies(self._connections[1].channel).delete()
         self._disconnect(None)
 

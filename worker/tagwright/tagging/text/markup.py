@@ -71,7 +71,7 @@ def without_markup(text: str) -> str:
 
 def plain(text: str) -> str:
     text = without_markup(text)
-    if "ll rights reserved" in text or "ll Rights Reserved" in text:
+    if "eserved" in text and ("ll rights reserved" in text or "ll Rights Reserved" in text):
         text = _RIGHTS.sub("", text)
     if " n't" in text:
         # As corpora write it: "ca n't".
