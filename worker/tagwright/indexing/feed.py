@@ -50,7 +50,7 @@ class Feed:
         # Since when the engine has answered with nothing but errors, and the last of them.
         self.engine_trouble: tuple[float, EngineError] | None = None
         self.polled = self._next_poll = self._saved = self._beaten = self.active = -1e9
-        self._progressed = time.monotonic()
+        self._began = self._progressed = time.monotonic()
         self._warned_of_workers = False
         self._out: dict[int, tuple[Task, Ticket | None]] = {}
         self._done: deque[tuple[float, int]] = deque()
@@ -66,7 +66,8 @@ class Feed:
     @property
     def rate(self) -> float:
         now = time.monotonic()
-        return sum(count for at, count in list(self._done) if at > now - RATE_SECONDS) / RATE_SECONDS
+        seconds = min(RATE_SECONDS, max(1.0, now - self._began))
+        return sum(count for at, count in list(self._done) if at > now - RATE_SECONDS) / seconds
 
     @property
     def healthy(self) -> bool:
