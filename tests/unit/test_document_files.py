@@ -119,3 +119,8 @@ def test_an_unreadable_file_is_refused(read, monkeypatch, content, message):
     monkeypatch.setattr(lines, "MAX_LINE_CHARS", 1000)
     with pytest.raises(TagwrightError, match=message):
         read("a.jsonl", content, [])
+
+
+def test_a_closing_code_fence_is_no_row(tmp_path):
+    (path := tmp_path / "pasted.csv").write_text("```csv\nid,text\n7,Heat pumps\n```\n")
+    assert [record.id for record in read_documents(path)] == ["7"]

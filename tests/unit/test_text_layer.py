@@ -245,3 +245,7 @@ def test_word_classes_follow_the_sentence():
     batch = read("They plan to book the flights. The plan is in the book.")
     nouns = written(batch, batch.word_classes == f.NOUN)
     assert nouns == ["flights", "plan", "book"]
+
+
+def test_a_logs_colour_codes_are_not_text():
+    assert plain("\x1b[1;32mHeat pumps\x1b[0m failed") == "Heat pumps failed"

@@ -66,7 +66,8 @@ def read_rows(lines: Iterator[str], delimiter: str, after: int) -> Iterator[tupl
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
-                if any(map(str.strip, cells)):
+                # A table that was copied out of Markdown ends with a code fence.
+                if any(map(str.strip, cells)) and cells != ["```"]:
                     yield number, cells
                 number += len(taken)
                 taken.clear()

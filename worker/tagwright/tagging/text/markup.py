@@ -40,6 +40,7 @@ _BBCODE = re.compile(
 _TEX_COMMAND = re.compile(r"\\(?:(?:begin|end|cite[pt]?|ref|eqref|label)\{[^{}\n]*+\}|[a-z]{2,20}+(?=\{))")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*+\))*+(?: \"[^\"\n]*+\")?\)")
 _EMPHASIS = re.compile(r"\*(?<![\w*]\*)(\*?+)(?=\w)([^*\n]{1,200}+)(?<=\S)\*\1(?![\w*])")
+_TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]{0,40}+[A-Za-z]")
 _RIGHTS = re.compile(r"(?:(?:Copyright|©)[^\n]{0,80}?)?[Aa]ll [Rr]ights [Rr]eserved")
 # NFKC would glue "TM" to a name, and would leave invisible characters inside words.
 _INVISIBLE = "\u00ad\u200d\u2060\ufeff™℠"
@@ -50,6 +51,8 @@ _ACCENT_PILE = re.compile(r"([^\w\s\x00-\u02ff]{32})[^\w\s\x00-\u02ff]+")
 
 def without_markup(text: str) -> str:
     """Preformatted HTML comes out between Markdown's code fences, so that later steps know both as code."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
     if "<" in text and _IS_HTML.search(text):
         text = _PREFORMATTED.sub("\n```\n", _HIDDEN.sub("\n", text))
         text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
