@@ -22,8 +22,8 @@ import urllib3
 from stack import COMMAND, bulk_bodies, corpus, parser, stack, table
 
 from tagwright import Tagger
+from tagwright.batching import batches
 from tagwright.demo.process import free_port, listening
-from tagwright.indexing.upkeep import batches
 from tagwright.tagging.registry import METHODS
 
 TEXTS = ["tweets", "abstracts", "papers", "chinese"]

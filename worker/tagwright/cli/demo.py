@@ -46,7 +46,7 @@ def demo(
     from tagwright.tagging.documents import check_fields
     from tagwright.tagging.files import Reading, read_documents
     from tagwright.tagging.pipeline import Pipeline
-    from tagwright.tasks.threads import cores
+    from tagwright.threads import cores
 
     skipped = 0
 

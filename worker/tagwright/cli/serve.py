@@ -70,8 +70,7 @@ def serve(
             if served and (job := served.known.job) and not config:
                 base = job_pipeline(served.engine, job)
             tagger = Tagger(Pipeline.from_options(*choices, base=base))
-            # Compiled code and tables are loaded by the first text, which should not be a caller's.
-            tagger.tag(["The first document loads the models."])
+            tagger.warm_up()
         app = build_app(served, tagger, token=token, curate=curate, settle=settle)
         print(url_of(listener), flush=True)
         run(app, listener)

@@ -19,7 +19,7 @@ def worker(
     """Do the tasks that `run` and `backfill` hand out with --broker. Pipelines and models come from the cluster."""
     if not broker:
         raise TagwrightError("A worker needs --broker, such as redis://localhost:6379/0.")
-    from tagwright.tasks.threads import use_one_thread_each
+    from tagwright.threads import use_one_thread_each
 
     use_one_thread_each()
     from tagwright.indexing import metrics

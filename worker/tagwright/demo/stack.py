@@ -12,8 +12,9 @@ from tagwright.demo.brokers import Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.process import Process, listening
 from tagwright.engine.reads import any_of, count
-from tagwright.engine.search import FIELD, Count, Searcher, Selection
+from tagwright.engine.search import Count, Searcher, Selection
 from tagwright.errors import TagwrightError
+from tagwright.tagging.documents import FIELD
 from tagwright.tagging.pipeline import Pipeline
 
 INDEX = "demo"

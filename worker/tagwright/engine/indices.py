@@ -19,6 +19,11 @@ def all_settings(engine: Engine, target: str, names: str = "") -> dict[str, Sett
     return {name: index["settings"] for name, index in (reply or {}).items()}
 
 
+def check_exists(engine: Engine, target: str) -> None:
+    """Fails for a name that the engine does not know. A pattern passes even where it matches nothing."""
+    engine.request("GET", f"/{quoted(target)}/_settings/index.uuid", filter_path="none")
+
+
 def settings_of(engine: Engine, index: str, uuid: str) -> Settings:
     """Fails where the index has been deleted, even if another has taken its name."""
     settings = all_settings(engine, index).get(index, {})

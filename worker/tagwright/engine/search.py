@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tagwright.engine.client import Engine, EngineError, describe, quoted, refusal
+from tagwright.tagging.documents import FIELD
 
-FIELD = "autotags"
 # Unicode keeps these two for a program's own use, so no text has a reason to hold them.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
 _MATCHED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]+){_CLOSE}")

@@ -7,6 +7,7 @@ import msgspec
 
 from tagwright.engine.client import Engine, EngineError, describe, quoted
 from tagwright.engine.reads import Hit
+from tagwright.tagging.documents import FIELD
 
 # Small Amazon domains take 10 MiB a request.
 REQUEST_BYTES = 5 << 20
@@ -103,4 +104,4 @@ def write(engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool
 
 def futile_update(hit: Hit) -> bytes:
     """An update that the engine authorises like any other, and then finds overtaken: no document has this number."""
-    return update(msgspec.structs.replace(hit, seq_no=2**62), "autotags", {})
+    return update(msgspec.structs.replace(hit, seq_no=2**62), FIELD, {})

@@ -17,9 +17,9 @@ from tagwright.indexing import jobs
 from tagwright.indexing.corrections import Corrections, corrections_of, scope_of
 from tagwright.indexing.feed import SETTLE_SECONDS
 from tagwright.indexing.records import Correction, Job, Owner
-from tagwright.indexing.stored import FIELD, Tags, read_stored
+from tagwright.indexing.stored import Tags, read_stored
 from tagwright.indexing.sweep import KEEP, Sweep
-from tagwright.tagging.documents import MAX_TAG_CHARS, clean
+from tagwright.tagging.documents import FIELD, MAX_TAG_CHARS, clean
 
 MOST_CORRECTIONS = 50_000
 

@@ -12,8 +12,8 @@ from tagwright.indexing.corrections import Corrections
 from tagwright.indexing.destination import Change
 from tagwright.indexing.failures import Untagged
 from tagwright.indexing.records import Job
-from tagwright.indexing.stored import FIELD, NOTHING, Stored, Tags, fingerprint, read_stored
-from tagwright.tagging.documents import DocumentError
+from tagwright.indexing.stored import NOTHING, Stored, Tags, fingerprint, read_stored
+from tagwright.tagging.documents import FIELD, DocumentError
 from tagwright.tagging.tagger import Tagger
 
 log = logging.getLogger(__name__)

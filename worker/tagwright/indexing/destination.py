@@ -16,8 +16,8 @@ from tagwright.engine.state import shipped_mapping
 from tagwright.indexing import hazards
 from tagwright.indexing.failures import Untagged
 from tagwright.indexing.records import Job
-from tagwright.indexing.stored import FIELD
 from tagwright.indexing.work import Counts, Halt
+from tagwright.tagging.documents import FIELD
 
 VERSION_SAMPLE = 100
 KEPT = 10_000

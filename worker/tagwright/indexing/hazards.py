@@ -7,8 +7,8 @@ from tagwright.engine import dialect
 from tagwright.engine.indices import Settings, mapped_fields
 from tagwright.engine.reads import Hit
 from tagwright.indexing.records import ExternalVersions
-from tagwright.indexing.stored import FIELD
 from tagwright.indexing.work import Halt
+from tagwright.tagging.documents import FIELD
 
 INLINE = "Tag documents before they are indexed instead: see docs/inline.md."
 

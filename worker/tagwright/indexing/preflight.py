@@ -6,16 +6,15 @@ from typing import Any, NamedTuple
 
 from tagwright.engine import dialect, reads, shards
 from tagwright.engine.client import Engine, EngineError, quoted
-from tagwright.engine.indices import Settings, all_settings, mapped_fields, mapping_of, under_by_query
+from tagwright.engine.indices import Settings, all_settings, check_exists, mapped_fields, mapping_of, under_by_query
 from tagwright.engine.source import SourceReader
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
 from tagwright.indexing import hazards, jobs
 from tagwright.indexing.destination import ensure_mapping, missing_mapping, version_sample
 from tagwright.indexing.records import ExternalVersions, Job, Owner
-from tagwright.indexing.stored import FIELD
 from tagwright.indexing.work import Halt
-from tagwright.tagging.documents import conventional_fields, field_paths, listed
+from tagwright.tagging.documents import FIELD, conventional_fields, field_paths, listed
 from tagwright.tagging.pipeline import Pipeline
 
 
@@ -59,7 +58,7 @@ def plan(
     if not target.strip() or ":" in target:
         raise TagwrightError(f"{target!r} is no index of this cluster. Name an index, alias, pattern or data stream.")
     if not (may_be_empty and "*" in target):
-        engine.request("GET", f"/{quoted(target)}/_settings/index.uuid", filter_path="none")
+        check_exists(engine, target)
     visible = shards.views(engine, target)
     indices = {name: settings for name, settings in all_settings(engine, target).items() if name in visible}
     if not indices and not (may_be_empty and "*" in target):

@@ -7,15 +7,16 @@ import msgspec
 
 from tagwright.engine import shards
 from tagwright.engine.alias import remove_aliases
-from tagwright.engine.client import Engine, quoted
+from tagwright.engine.client import Engine
+from tagwright.engine.indices import check_exists
 from tagwright.engine.reads import Hit, all_of
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import jobs, leases
 from tagwright.indexing.records import Correction, Failure, Heartbeat, Job, Owner, Progress
-from tagwright.indexing.stored import FIELD
 from tagwright.indexing.sweep import KEEP, Sweep
 from tagwright.indexing.work import Counts
+from tagwright.tagging.documents import FIELD
 
 
 def remove(
@@ -26,7 +27,7 @@ def remove(
     store.refresh()
     job, uuids = jobs.find_job(engine, target), jobs.index_uuids(engine, target)
     if job is None and not uuids:
-        engine.request("GET", f"/{quoted(target)}/_settings/index.uuid")
+        check_exists(engine, target)
         raise TagwrightError(f"No index matches {target!r}, and there is no job on it. Check the name.")
     for name, uuid in uuids.items():
         if any(leases.live_holder(store, progress) for progress in store.find(Progress, uuid=uuid)):

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 
+from tagwright.batching import batches
 from tagwright.engine import reads, shards
 from tagwright.engine.client import Engine
 from tagwright.engine.state import Store
@@ -11,7 +12,6 @@ from tagwright.indexing import failures, spans
 from tagwright.indexing.backfill import PATIENCE
 from tagwright.indexing.cursor import MOST_RUNS
 from tagwright.indexing.records import Failure, Job
-from tagwright.indexing.upkeep import batches
 from tagwright.indexing.work import Counts, Runner, Task
 
 

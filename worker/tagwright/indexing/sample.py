@@ -11,7 +11,7 @@ from tagwright.engine.reads import Query, all_of, count
 from tagwright.errors import TagwrightError
 from tagwright.indexing.corrections import Corrections
 from tagwright.indexing.curation import Curation
-from tagwright.tagging.documents import CONVENTIONAL, DocumentError
+from tagwright.tagging.documents import CONVENTIONAL, FIELD, DocumentError
 from tagwright.tagging.examples import MAX_SAMPLE_CHARS, Example, ExampleReader, Sample, size
 from tagwright.tagging.method import Tag
 
@@ -97,7 +97,7 @@ def index_sample(
         return reader.checked(sample, target)
     except TagwrightError:
         # The message lists the fields that there are, and so far only those that were asked for have been seen.
-        reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": ["autotags"]}})
+        reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": [FIELD]}})
         reader.first = [hit.get("_source", {}) for hit in reply["hits"]["hits"]]
         return reader.checked(sample, target)
 

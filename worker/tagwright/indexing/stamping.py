@@ -17,9 +17,9 @@ from tagwright.indexing.corrections import corrections_of
 from tagwright.indexing.decide import tag_each
 from tagwright.indexing.destination import ensure_mapping, missing_mapping
 from tagwright.indexing.records import Job, Owner
-from tagwright.indexing.stored import FIELD, NOTHING, fingerprint
+from tagwright.indexing.stored import NOTHING, fingerprint
 from tagwright.indexing.taggers import tagger_of
-from tagwright.tagging.documents import DocumentError
+from tagwright.tagging.documents import FIELD, DocumentError
 
 FRESH_SECONDS = 1.0
 KEPT = 1000

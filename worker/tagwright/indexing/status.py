@@ -5,15 +5,15 @@ from itertools import islice
 import msgspec
 
 from tagwright.engine import reads, shards
-from tagwright.engine.client import Engine, EngineError, quoted
-from tagwright.engine.indices import all_settings, under_by_query
+from tagwright.engine.client import Engine, EngineError
+from tagwright.engine.indices import all_settings, check_exists, under_by_query
 from tagwright.engine.reads import Query
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing import failures, hazards, jobs, leases, spans
 from tagwright.indexing.cursor import MOST_RUNS
 from tagwright.indexing.records import Failure, Heartbeat, Job, Progress
-from tagwright.indexing.stored import FIELD
+from tagwright.tagging.documents import FIELD
 
 FAILURES_SHOWN = 100
 
@@ -62,7 +62,7 @@ class Status(msgspec.Struct):
 
 
 def job_status(engine: Engine, target: str) -> Status:
-    engine.request("GET", f"/{quoted(target)}/_settings/index.uuid", filter_path="none")
+    check_exists(engine, target)
     status = Status(target, documents=_count(engine, target, {"match_all": {}}))
     if (job := jobs.find_job(engine, target)) is None:
         status.pending = status.documents

@@ -6,10 +6,9 @@ from typing import Any
 
 import msgspec
 
-from tagwright.tagging.documents import DocumentError
+from tagwright.tagging.documents import FIELD, DocumentError
 from tagwright.tagging.method import Tag
 
-FIELD = "autotags"
 FORMAT = 1
 
 Tags = dict[str, list[Tag]]

@@ -16,10 +16,9 @@ from tagwright.indexing import hazards, spans
 from tagwright.indexing.destination import Change, Destination
 from tagwright.indexing.pacing import TaskSize
 from tagwright.indexing.records import Job
-from tagwright.indexing.stored import FIELD
 from tagwright.indexing.tag_range import as_halt
 from tagwright.indexing.work import Counts, Halt, Outcome
-from tagwright.tagging.documents import DocumentError
+from tagwright.tagging.documents import FIELD, DocumentError
 
 BUSY_PATIENCE = 120.0
 ROUNDS = 3

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tagwright.batching import batches
 from tagwright.engine import dialect, reads, shards
 from tagwright.engine.client import Engine
 from tagwright.engine.indices import all_settings
@@ -13,7 +14,6 @@ from tagwright.indexing.decide import candidates, decide
 from tagwright.indexing.destination import destination
 from tagwright.indexing.tag_range import carry_out
 from tagwright.indexing.taggers import tagger_of
-from tagwright.indexing.upkeep import batches
 from tagwright.indexing.work import Counts
 
 MOST_IDS = 10_000

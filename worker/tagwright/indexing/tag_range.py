@@ -13,9 +13,10 @@ from tagwright.indexing.decide import Decision, candidates, decide
 from tagwright.indexing.destination import Destination, Report, destination, forget
 from tagwright.indexing.jobs import load_job
 from tagwright.indexing.records import Job
-from tagwright.indexing.stored import FIELD, NOTHING
+from tagwright.indexing.stored import NOTHING
 from tagwright.indexing.taggers import tagger_of
 from tagwright.indexing.work import FORMAT, Halt, Outcome, Task
+from tagwright.tagging.documents import FIELD
 
 log = logging.getLogger(__name__)
 

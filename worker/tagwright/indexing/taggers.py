@@ -47,8 +47,7 @@ def _load(engine: Engine, job: Job, loading: Future[Tagger]) -> None:
                 "mismatch", "A worker's Tagwright would give other tags than the feed's. Run one version on all."
             )
         tagger = Tagger(pipeline)
-        # Compiled code and lazily read tables are loaded by the first text.
-        tagger.scored(["The first document loads the models."])
+        tagger.warm_up()
         loading.set_result(tagger)
     except BaseException as error:
         loading.set_exception(error)

@@ -4,10 +4,8 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import TypeVar
 
+from tagwright.batching import batches
 from tagwright.engine import reads
 from tagwright.engine.client import Engine
 from tagwright.engine.indices import settings_of, under_by_query
@@ -25,14 +23,6 @@ DOCUMENT_GRACE_SECONDS = 5.0
 INDEX_GRACE_SECONDS = 24 * 3600.0
 ROUND_SECONDS = 5.0
 IDLE_ROUND_SECONDS = 60.0
-
-T = TypeVar("T")
-
-
-def batches(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 def tidy(engine: Engine, job: Job) -> bool:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 import msgspec
 
+from tagwright.batching import batches
 from tagwright.engine.client import Engine
 from tagwright.errors import TagwrightError
 from tagwright.indexing.stamping import Stamper
-from tagwright.indexing.stored import FIELD
 from tagwright.inline.splicing import spliced, write_in
 from tagwright.inline.stamps import Stamps, Write
+from tagwright.tagging.documents import FIELD
 
 
 def tagged(
@@ -38,7 +38,7 @@ def _stamps_for(client: Any) -> Stamps:
 def _tagged(
     stamps: Stamps, actions: Iterator[Any], index: str | None, pipeline: str | None, batch_size: int
 ) -> Iterator[Any]:
-    while batch := list(islice(actions, batch_size)):
+    for batch in batches(actions, batch_size):
         writes = [_write(action, index, pipeline) for action in batch]
         for action, write, stamp in zip(batch, writes, stamps.of(writes), strict=True):
             yield _with_stamp(action, write, stamp) if write and stamp else action

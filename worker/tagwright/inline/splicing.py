@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 
 from tagwright.engine.source import with_field
-from tagwright.indexing.stored import FIELD
 from tagwright.inline.stamps import Stamps, Write, write_of
+from tagwright.tagging.documents import FIELD
 
 KEY = f'"{FIELD}":'.encode()
 JSON_SPACE = b" \t\r\n"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tagwright.errors import TagwrightError
 from tagwright.indexing.stamping import Stamper
-from tagwright.indexing.stored import FIELD
+from tagwright.tagging.documents import FIELD
 
 log = logging.getLogger("tagwright.inline")
 

@@ -12,6 +12,9 @@ from tagwright.tagging.text.batch import Text
 
 Document = Mapping[str, Any] | str
 
+# Where a document holds our tags.
+FIELD = "autotags"
+
 TITLES = ("title", "subject", "headline")
 BODIES = ("text", "body", "content", "description", "abstract")
 CONVENTIONAL = TITLES + BODIES

@@ -13,6 +13,7 @@ import msgspec
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import (
+    FIELD,
     Document,
     DocumentError,
     check_fields,
@@ -29,7 +30,6 @@ from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.tables import split_tags
 from tagwright.tagging.text.batch import Text
 
-OUR_FIELD = "autotags"
 MAX_SAMPLE_CHARS = 300_000_000
 LOOKED_AT = 100
 
@@ -68,7 +68,7 @@ class ExampleReader:
         self.tag_fields = (labels, *more_tags) if labels else tuple(more_tags)
         named = [*pipeline.fields, *more_fields]
         for name in filter(None, (labels, *named)):
-            if name.partition(".")[0] == OUR_FIELD:
+            if name.partition(".")[0] == FIELD:
                 raise TagwrightError(f"{name} is Tagwright's own output. Name a field that people filled.")
         if labels in named:
             raise TagwrightError(f"{labels} holds the answers, so it cannot also be read as text. Change --fields.")

@@ -15,6 +15,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.method import Tag
 from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.tagger import Inputs, Tagger
+from tagwright.threads import cores
 
 # Turns documents' ids and tags into output. It runs in the workers, so it must be picklable.
 Render = Callable[[list[Any], list[dict[str, list[Tag]]]], bytes]
@@ -31,7 +32,7 @@ class Stream:
     def __init__(self, tagger: Tagger, render: Render, write: Callable[[bytes], None], workers: int | None) -> None:
         self.tagger, self.render, self.write = tagger, render, write
         # PyTorch spreads one batch over the cores by itself, and each process would hold its own copy of the model.
-        self.workers = workers or (1 if "torch" in sys.modules else _cores())
+        self.workers = workers or (1 if "torch" in sys.modules else cores())
         self.pool: Executor | None = None
         self.running: deque[Future[bytes]] = deque()
         self.busy_seconds = 0.0
@@ -67,10 +68,6 @@ class Stream:
         context = multiprocessing.get_context("fork" if fork else "spawn")
         source = self.tagger if fork else self.tagger.pipeline
         return ProcessPoolExecutor(self.workers, context, initializer=_begin, initargs=(source,))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _begin(source: Tagger | Pipeline) -> None:

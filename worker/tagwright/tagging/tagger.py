@@ -50,6 +50,10 @@ class Tagger:
                 stage.stop_words = next((other.stop_words for other in alike if other.stop_words), frozenset())
         self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
 
+    def warm_up(self) -> None:
+        """Load the compiled code and lazily read tables, for which the first text would otherwise wait."""
+        self.scored(["The first document loads the models."])
+
     def tag(self, documents: Iterable[Document]) -> list[dict[str, list[str]]]:
         """For each document, each tagger's tags, best first. A document is a mapping or a plain string."""
         return [{name: [tag.name for tag in tags] for name, tags in row.items()} for row in self.scored(documents)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from celery import Celery
 
+from tagwright.batching import batches
 from tagwright.errors import TagwrightError
 from tagwright.tasks.app import TAG_DOCUMENTS, broker_errors, make_app
 from tagwright.tasks.broker import broker_address
@@ -23,9 +24,7 @@ def queue_documents(broker: str, index: str, ids: Iterable[str | int], settle: f
         raise TagwrightError(f"Give a list of ids, even for one: [{ids!r:.60}].")
     app, names = _app(broker), [str(id) for id in ids]
     try:
-        for start in range(0, len(names), IDS_A_TASK):
-            app.send_task(
-                TAG_DOCUMENTS, [index, names[start : start + IDS_A_TASK]], countdown=settle, ignore_result=True
-            )
+        for batch in batches(names, IDS_A_TASK):
+            app.send_task(TAG_DOCUMENTS, [index, batch], countdown=settle, ignore_result=True)
     except broker_errors(app) as error:
         raise TagwrightError(f"Cannot use the broker at {broker_address(broker)}: {error}") from None

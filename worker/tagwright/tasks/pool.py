@@ -8,8 +8,9 @@ import time
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from typing import NamedTuple
 
+from tagwright import threads
 from tagwright.indexing.work import Outcome, Task
-from tagwright.tasks import process, threads
+from tagwright.tasks import process
 
 # A new process's imports do not count against its first task.
 START_SECONDS = 30.0

@@ -14,6 +14,7 @@ import msgspec
 from celery import Celery, signals, states
 from celery.exceptions import SecurityWarning
 
+from tagwright import threads
 from tagwright.engine import dialect
 from tagwright.engine.client import connect
 from tagwright.errors import TagwrightError
@@ -21,7 +22,7 @@ from tagwright.indexing import metrics
 from tagwright.indexing.tag_ids import tag_ids
 from tagwright.indexing.tag_range import LOADING_SECONDS, as_halt
 from tagwright.indexing.work import Outcome, Task
-from tagwright.tasks import process, threads
+from tagwright.tasks import process
 from tagwright.tasks.app import (
     PULSE_SECONDS,
     TAG_DOCUMENTS,

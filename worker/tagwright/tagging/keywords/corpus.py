@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 from tagwright.errors import TagwrightError
 from tagwright.tagging.method import Training
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.batch import Batch, batches_of
 from tagwright.tagging.text.noun_phrases import terms
 
 _FILE = "corpus.safetensors"
@@ -27,13 +27,9 @@ _LEAST_IDF = 0.01
 
 def batches(training: Training, step: str) -> Iterator[tuple[int, Batch]]:
     """The training texts, a part at a time, each with the number of its first text."""
-    start = chars = 0
-    for end, text in enumerate(training.texts, 1):
-        chars += len(text.title) + len(text.body)
-        if chars >= _BATCH_CHARS or end == len(training.texts):
-            yield start, Batch(training.texts[start:end])
-            training.progress(step, end, len(training.texts))
-            start, chars = end, 0
+    for start, batch in batches_of(training.texts, _BATCH_CHARS):
+        yield start, batch
+        training.progress(step, start + len(batch), len(training.texts))
 
 
 def title_words(batch: Batch) -> NDArray[np.int64]:  # [texts]

@@ -1,7 +1,7 @@
 """Texts as methods receive them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import msgspec
@@ -197,3 +197,13 @@ def canonicals(phrases: Sequence[str], language: str | None = None) -> list[str]
 
 def canonical(phrase: str, language: str | None = None) -> str:
     return canonicals([phrase], language)[0]
+
+
+def batches_of(texts: Sequence[Text], characters: int) -> Iterator[tuple[int, Batch]]:
+    """The texts in parts of about this many characters, each with the number of its first text."""
+    start = size = 0
+    for end, text in enumerate(texts, 1):
+        size += len(text.title) + len(text.body)
+        if size >= characters or end == len(texts):
+            yield start, Batch(texts[start:end])
+            start, size = end, 0

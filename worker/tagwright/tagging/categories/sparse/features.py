@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.sparse.terms import KIND_BITS, PHRASE, TERMS_FORMAT, WORD, count_terms, kinds
-from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.batch import Batch, Text, batches_of
 from tagwright.tagging.text.hashing import find, first_slot, kernel, table
 
 if TYPE_CHECKING:
@@ -118,12 +118,7 @@ class Features:
 
 
 def batches(texts: Sequence[Text]) -> Iterator[Batch]:
-    start = size = 0
-    for stop, text in enumerate(texts, 1):
-        size += len(text.title) + len(text.body)
-        if size >= CHARACTERS_AT_ONCE or stop == len(texts):
-            yield Batch(texts[start:stop])
-            start, size = stop, 0
+    return (batch for _, batch in batches_of(texts, CHARACTERS_AT_ONCE))
 
 
 def _tally(
