@@ -2,7 +2,6 @@
 
 import logging
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -10,14 +9,13 @@ from typing import Annotated
 import typer
 
 from tagwright.cli.feed_options import Feeding
-from tagwright.cli.feeding import announce, open_feed, print_counts, print_samples, sample_tags
+from tagwright.cli.feeding import announce, check_finished, open_feed, print_counts, print_samples, sample_tags
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
+from tagwright.cli.terminal import now_and_then
 from tagwright.errors import TagwrightError
 
 log = logging.getLogger(__name__)
-
-LOG_SECONDS = 10
 
 
 def backfill(
@@ -56,10 +54,7 @@ def backfill(
     if not finished:
         log.info("Interrupted. Run the same command again to resume.")
         raise typer.Exit(130)
-    if work.unfinished:
-        raise TagwrightError(
-            f"Not finished: {', '.join(work.unfinished)}. {' '.join(dict.fromkeys(work.unfinished.values()))}"
-        )
+    check_finished(work.unfinished)
     upkeep.finish(engine, feed.job, feeding.settle)
     # Those that an earlier run left count too.
     if untagged := sum(Store(engine).count(Failure, uuid=followed.uuid) for followed in feed.indices):
@@ -72,12 +67,11 @@ def backfill(
 def _progress(as_json: bool) -> Iterator[Callable[[int, int, float], None]]:
     """A bar on a terminal, and elsewhere a line now and then."""
     if as_json or not sys.stderr.isatty():
-        logged = time.monotonic()
+        due = now_and_then()
 
         def tell(done: int, expected: int, rate: float) -> None:
-            nonlocal logged
-            if time.monotonic() >= logged + LOG_SECONDS:
-                logged, expected = time.monotonic(), max(done, expected)
+            if due():
+                expected = max(done, expected)
                 left = f", {(expected - done) / rate:,.0f} s left" if rate else ""
                 figures = {"done": done, "expected": expected, "rate": rate}
                 log.info(f"{done:,} of about {expected:,}, {rate:,.0f} a second{left}", extra={"figures": figures})

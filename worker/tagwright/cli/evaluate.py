@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from tagwright.cli.file_options import Format, FromIndex, Query, Separator
-from tagwright.cli.options import DEFAULT_URL, Fields, Json, Top, Url, Vocabulary
+from tagwright.cli.options import Fields, Json, Top, Vocabulary
 from tagwright.cli.sampling import Source
-from tagwright.cli.terminal import print_table, printable, steps, tell
+from tagwright.cli.terminal import print_json, print_table, printable, steps, tell
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
@@ -19,9 +18,7 @@ LABELS_SHOWN = 20
 
 
 def evaluate(
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines or CSV, also .gz.")] = None,
-    index: FromIndex = None,
-    query: Query = None,
+    source: Source,
     labels: Annotated[
         str | None,
         Option(
@@ -48,19 +45,14 @@ def evaluate(
     report: Annotated[
         Path | None, Option("--report", metavar="FILE.html", help="Also write a page with charts.")
     ] = None,
-    file_format: Format = None,
-    separator: Separator = None,
-    url: Url = DEFAULT_URL,
     as_json: Json = False,
 ) -> None:
     """Compare methods against gold tags. Without any, report how the tags would serve as a facet."""
-    import msgspec
-
     from tagwright.tagging.evaluation.entrants import entrants
     from tagwright.tagging.evaluation.trial import Trial, reader_for
     from tagwright.tagging.settings import field_names
 
-    source = Source(file, index, url, query, file_format, separator)
+    source.check()
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
         raise TagwrightError(f"--report takes a name that ends in .html, in a folder that exists, not {str(report)!r}.")
     named = field_names(",".join(methods or ()))
@@ -70,14 +62,16 @@ def evaluate(
     field = [entrant._replace(pipeline=entrant.pipeline.prepared()) for entrant in field]
 
     with steps(as_json) as progress:
-        reader = reader_for(field, labels, separator)
-        found = source.sample(reader, sample or (INDEX_SAMPLE if index else FILE_SAMPLE), field[0].tagger, progress)
+        reader = reader_for(field, labels, source.separator)
+        found = source.sample(
+            reader, sample or (INDEX_SAMPLE if source.from_index else FILE_SAMPLE), field[0].tagger, progress
+        )
         trial = Trial(found.examples, reader, progress)
         results = [trial.run(entrant) for entrant in field]
 
     scores = [result.scores for result in results]
     if as_json:
-        print(msgspec.json.encode({"results": scores}).decode())
+        print_json({"results": scores})
     else:
         _print(scores)
     for warning in found.warnings:

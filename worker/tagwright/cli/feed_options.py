@@ -1,12 +1,12 @@
 """The options of the commands that work on an index."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, NamedTuple
 
 from typer import Option
 
 from tagwright.cli.options import Broker, Workers
+from tagwright.indexing import application
 
-SETTLE = 2.0
 TASK_TIMEOUT = 60.0
 
 Settle = Annotated[
@@ -23,7 +23,7 @@ DuringLoads = Annotated[
     bool, Option("--during-loads", envvar="TAGWRIGHT_DURING_LOADS", help="Go on while refresh is turned off.")
 ]
 ExternalVersions = Annotated[
-    Literal["detect", "none", "spaced", "consecutive"] | None,
+    application.ExternalVersions | None,
     Option(
         "--external-versions",
         envvar="TAGWRIGHT_EXTERNAL_VERSIONS",
@@ -36,27 +36,12 @@ TaskTimeout = Annotated[
         "--task-timeout", envvar="TAGWRIGHT_TASK_TIMEOUT", min=5, metavar="SECONDS", help="When a task counts as hung."
     ),
 ]
-MetricsPort = Annotated[
-    int | None,
-    Option(
-        "--metrics-port",
-        envvar="TAGWRIGHT_METRICS_PORT",
-        min=1,
-        max=65535,
-        metavar="N",
-        help="Serve /metrics and /health.",
-    ),
-]
-MetricsHost = Annotated[
-    str,
-    Option("--metrics-host", envvar="TAGWRIGHT_METRICS_HOST", metavar="ADDRESS", help="Where --metrics-port listens."),
-]
 
 
 class Feeding(NamedTuple):
     broker: Broker = None
     workers: Workers = None
-    settle: Settle = SETTLE
+    settle: Settle = application.SETTLE_SECONDS
     max_rate: MaxRate = None
     during_loads: DuringLoads = False
     external_versions: ExternalVersions = None

@@ -1,14 +1,15 @@
-"""What `init`, `backfill` and `run` share: showing a plan, opening a feed, and printing counts."""
+"""What the commands on an index share: showing a plan, opening a feed, and printing counts."""
 
 import logging
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from tagwright.cli.feed_options import Feeding
-from tagwright.cli.terminal import printable
+from tagwright.cli.terminal import print_json, printable
+from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
     from tagwright.engine.client import Engine
@@ -45,12 +46,6 @@ def print_samples(samples: list[dict[str, Any]], as_json: bool) -> None:
                 print(printable(f"  {name}: {', '.join(tags) or '(none)'}"))
 
 
-def print_json(value: Any) -> None:
-    import msgspec
-
-    print(msgspec.json.encode(value).decode(), flush=True)
-
-
 def print_counts(counts: "Counts", as_json: bool, **more: Any) -> None:
     import msgspec
 
@@ -58,6 +53,12 @@ def print_counts(counts: "Counts", as_json: bool, **more: Any) -> None:
         print_json(msgspec.to_builtins(counts) | more)
     else:
         print(", ".join(f"{getattr(counts, name):,} {name}" for name in ("tagged", "unchanged", "skipped", "failed")))
+
+
+def check_finished(left: Mapping[str, str]) -> None:
+    """`left` says, by index, why it was not finished."""
+    if left:
+        raise TagwrightError(f"Not finished: {', '.join(left)}. {' '.join(dict.fromkeys(left.values()))}")
 
 
 @contextmanager

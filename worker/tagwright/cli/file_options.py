@@ -20,10 +20,3 @@ Separator = Annotated[
         help="What stands between people's tags in one value, or none. CSV cells are split at ; and | by default.",
     ),
 ]
-Query = Annotated[
-    str | None,
-    Option("--query", metavar="QUERY", help="With --index, only documents that match: JSON or a query string."),
-]
-FromIndex = Annotated[
-    str | None, Option("--index", metavar="INDEX", help="Read a sample of this index, in place of a file.")
-]

@@ -11,13 +11,7 @@ import typer
 from tagwright.cli.feed_options import ExternalVersions
 from tagwright.cli.feeding import announce, print_samples, sample_tags
 from tagwright.cli.logs import start_logging
-from tagwright.cli.options import (
-    DEFAULT_URL,
-    Index,
-    Json,
-    PipelineOptions,
-    Url,
-)
+from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
 
 log = logging.getLogger(__name__)

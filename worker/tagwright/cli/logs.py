@@ -6,7 +6,7 @@ import sys
 import warnings
 from datetime import UTC, datetime
 
-from tagwright.cli.terminal import printable
+from tagwright.cli.terminal import plain_line
 
 
 class _Handler(logging.Handler):
@@ -28,7 +28,7 @@ class _Handler(logging.Handler):
             entry = {"time": at, "level": level, "message": message, **getattr(record, "figures", {})}
             line = json.dumps(entry | ({"traceback": trace} if trace else {}))
         else:
-            line = "\n".join(filter(None, [printable(message if level == "info" else f"{level}: {message}"), trace]))
+            line = "\n".join(filter(None, [plain_line(level, message), trace]))
         # Looked up each time, since a progress bar replaces the stream in order to print above itself.
         print(line, file=sys.stderr, flush=True)
 
@@ -36,7 +36,7 @@ class _Handler(logging.Handler):
 def start_logging(as_json: bool) -> None:
     logging.basicConfig(handlers=[_Handler(as_json)], level=logging.WARNING, force=True)
     logging.getLogger("tagwright").setLevel(logging.INFO)
-    # We report the engine's failures ourselves. Elasticsearch 7 without security sends a warning with every reply.
+    # We report the engine's failures ourselves, and its deprecation warnings would come with every reply.
     for name in ("opensearch", "urllib3"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="opensearchpy")

@@ -2,12 +2,12 @@
 
 import gc
 
-from tagwright.cli.listening import Address, Host, Port, url_of
+from tagwright.cli.listening import LOOPBACK, Address, Host, Port, url_of
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Json, Url
 
 
-def proxy(url: Url = DEFAULT_URL, host: Host = "127.0.0.1", port: Port = 9280, as_json: Json = False) -> None:
+def proxy(url: Url = DEFAULT_URL, host: Host = LOOPBACK, port: Port = 9280, as_json: Json = False) -> None:
     """Stand before the engine, and add tags to the documents in index and _bulk requests. Prints its address."""
     from tagwright.tagging.registry import require
 

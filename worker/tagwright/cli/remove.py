@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from tagwright.cli.feed_options import DuringLoads
-from tagwright.cli.feeding import print_json
+from tagwright.cli.feeding import check_finished
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, Url
-from tagwright.cli.terminal import steps
+from tagwright.cli.terminal import print_json, steps
 from tagwright.errors import TagwrightError
 
 
@@ -46,8 +46,7 @@ def remove(
         print(
             f"{counts.tagged:,} documents cleared. The fields stay in the mapping, where the engine cannot delete them."
         )
-    if left:
-        raise TagwrightError(f"Not finished: {', '.join(left)}. {' '.join(left.values())}")
+    check_finished(left)
     if kept:
         raise TagwrightError(
             f"{kept:,} documents keep their tags, since no write would have left the rest of them whole."

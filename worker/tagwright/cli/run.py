@@ -3,9 +3,10 @@
 import logging
 import threading
 
-from tagwright.cli.feed_options import Feeding, MetricsHost, MetricsPort
+from tagwright.cli.feed_options import Feeding
 from tagwright.cli.feeding import announce, open_feed, print_counts
 from tagwright.cli.logs import start_logging
+from tagwright.cli.monitoring import Monitoring
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 
 log = logging.getLogger(__name__)
@@ -17,8 +18,7 @@ def run(
     *,
     choices: PipelineOptions,
     feeding: Feeding,
-    metrics_port: MetricsPort = None,
-    metrics_host: MetricsHost = "127.0.0.1",
+    monitoring: Monitoring,
     as_json: Json = False,
 ) -> None:
     """Tag what is in an index, and then each new or edited document, until stopped."""
@@ -34,8 +34,7 @@ def run(
     with open_feed(engine, url, plan, feeding, retag=False) as (feed, stop):
         if plan.job and plan.job.config != feed.job.config:
             log.info("The pipeline has changed, and applies to new writes. `tagwright backfill` re-tags the rest.")
-        if metrics_port:
-            metrics.serve(metrics_host, metrics_port, lambda: metrics.feed_metrics(feed), lambda: feed.healthy)
+        monitoring.serve(lambda: metrics.feed_metrics(feed), lambda: feed.healthy)
         threading.Thread(target=upkeep.keep_up, args=(feed, stop), daemon=True).start()
         log.info("Following %s.", index)
         while not stop.is_set():

@@ -1,53 +1,64 @@
 """The documents for `train` and `evaluate`: from a file or from an index."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
+from typer import Argument, Option
+
+from tagwright.cli.file_options import Format, Separator
+from tagwright.cli.options import DEFAULT_URL, Url
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
     from tagwright.tagging.examples import ExampleReader, Sample
     from tagwright.tagging.pipeline import Pipeline
 
+File = Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines or CSV, also .gz.")]
+Query = Annotated[
+    str | None,
+    Option("--query", metavar="QUERY", help="With --index, only documents that match: JSON or a query string."),
+]
+FromIndex = Annotated[
+    str | None, Option("--index", metavar="INDEX", help="Read a sample of this index, in place of a file.")
+]
 
-@dataclass(frozen=True)
-class Source:
-    file: Path | None
-    index: str | None
-    url: str
-    query: str | None
-    file_format: str | None
-    separator: str | None
 
-    def __post_init__(self) -> None:
-        if (self.file is None) == (self.index is None):
+class Source(NamedTuple):
+    file: File = None
+    from_index: FromIndex = None
+    query: Query = None
+    file_format: Format = None
+    separator: Separator = None
+    url: Url = DEFAULT_URL
+
+    def check(self) -> None:
+        if (self.file is None) == (self.from_index is None):
             raise TagwrightError("Give either a FILE or --index INDEX.")
-        if self.query and self.index is None:
+        if self.query and self.from_index is None:
             raise TagwrightError("--query selects documents of an index. Give --index, or leave it out.")
 
     @property
     def name(self) -> str:
-        return self.index or (self.file.name if self.file else "")
+        return self.from_index or (self.file.name if self.file else "")
 
     def job_fields(self) -> tuple[str, ...]:
         """The fields that the index is being tagged from, if it is."""
-        if self.index is None:
+        if self.from_index is None:
             return ()
         from tagwright.engine.client import connect
         from tagwright.indexing.jobs import find_job
 
-        job = find_job(connect(self.url), self.index)
+        job = find_job(connect(self.url), self.from_index)
         return tuple(job.fields) if job else ()
 
     def job_pipeline(self) -> "Pipeline | None":
-        if self.index is None:
+        if self.from_index is None:
             return None
         from tagwright.engine.client import connect
         from tagwright.indexing.jobs import find_job, job_pipeline
 
-        job = find_job(engine := connect(self.url), self.index)
+        job = find_job(engine := connect(self.url), self.from_index)
         return job_pipeline(engine, job) if job else None
 
     def sample(

@@ -5,16 +5,12 @@ from typing import Annotated
 
 import typer
 
-from tagwright.cli.feed_options import SETTLE, Settle
-from tagwright.cli.listening import Address, Host, Port, url_of
+from tagwright.cli.feed_options import Settle
+from tagwright.cli.listening import LOOPBACK, Address, Host, Port, url_of
 from tagwright.cli.logs import start_logging
-from tagwright.cli.options import (
-    DEFAULT_URL,
-    Json,
-    PipelineOptions,
-    Url,
-)
+from tagwright.cli.options import DEFAULT_URL, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
+from tagwright.indexing.application import SETTLE_SECONDS
 
 
 def serve(
@@ -23,7 +19,7 @@ def serve(
         typer.Argument(metavar="[INDEX]", help="The index to search. Without one, only /tag and the playground."),
     ] = None,
     url: Url = DEFAULT_URL,
-    host: Host = "127.0.0.1",
+    host: Host = LOOPBACK,
     port: Port = 8000,
     token: Annotated[
         str | None,
@@ -32,7 +28,7 @@ def serve(
     curate: Annotated[
         bool, typer.Option("--curate", envvar="TAGWRIGHT_CURATE", help="Let people block, merge, add and remove tags.")
     ] = False,
-    settle: Settle = SETTLE,
+    settle: Settle = SETTLE_SECONDS,
     *,
     choices: PipelineOptions,
     as_json: Json = False,

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagwright.cli.feeding import print_json
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, Url
-from tagwright.cli.terminal import printable
+from tagwright.cli.terminal import print_json, printable, tell
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def status(
             time.sleep(WATCH_SECONDS)
             show()
         except TagwrightError as error:
-            print(f"warning: {printable(str(error))}", file=sys.stderr)
+            tell(str(error), as_json)
         except KeyboardInterrupt:
             return
 

@@ -1,4 +1,4 @@
-"""Users' text on a terminal, where it must stay text."""
+"""Results, progress and warnings on a terminal, where users' text must stay text."""
 
 import json
 import re
@@ -6,6 +6,9 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
+
+LOG_SECONDS = 10
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -15,27 +18,45 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """The first `left` columns are names, and the others figures. No cell is ever cut short."""
+def print_json(value: Any) -> None:
+    import msgspec
+
+    print(msgspec.json.encode(value).decode(), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column holds names, and the others figures. No cell is ever cut short."""
     from rich.cells import cell_len
 
     cells = [[printable(cell) for cell in row] for row in (headings, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        print("  ".join(cell + gaps[n] if n < left else gaps[n] + cell for n, cell in enumerate(row)).rstrip())
+        print("  ".join(gaps[n] + cell if n else cell + gaps[n] for n, cell in enumerate(row)).rstrip())
+
+
+def now_and_then() -> Callable[[], bool]:
+    """A function that is true once in `LOG_SECONDS`, for progress where no bar can be drawn."""
+    last = time.monotonic()
+
+    def due() -> bool:
+        nonlocal last
+        if time.monotonic() < last + LOG_SECONDS:
+            return False
+        last = time.monotonic()
+        return True
+
+    return due
 
 
 @contextmanager
 def steps(as_json: bool) -> Iterator[Callable[[str, int, int], None]]:
     """A `progress(step, done, total)` that draws a bar on a terminal, and elsewhere logs a line now and then."""
     if as_json or not sys.stderr.isatty():
-        last = time.monotonic()
+        due = now_and_then()
 
         def log(step: str, done: int, total: int) -> None:
-            nonlocal last
-            if time.monotonic() - last >= 10:
-                last = time.monotonic()
+            if due():
                 tell(f"{step}: {done:,} of {total:,}" if total else f"{step}: {done:,}", as_json, "info")
 
         yield log
@@ -58,7 +79,10 @@ def steps(as_json: bool) -> Iterator[Callable[[str, int, int], None]]:
         yield draw
 
 
+def plain_line(level: str, message: str) -> str:
+    return printable(message if level == "info" else f"{level}: {message}")
+
+
 def tell(message: str, as_json: bool, level: str = "warning") -> None:
     """One line on standard error."""
-    plain = printable(message if level == "info" else f"{level}: {message}")
-    print(json.dumps({"level": level, "message": message}) if as_json else plain, file=sys.stderr)
+    print(json.dumps({"level": level, "message": message}) if as_json else plain_line(level, message), file=sys.stderr)

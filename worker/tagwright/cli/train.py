@@ -6,10 +6,9 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
-from tagwright.cli.file_options import Format, FromIndex, Query, Separator
-from tagwright.cli.options import DEFAULT_URL, Config, Fields, Json, Url
+from tagwright.cli.options import Config, Fields, Json
 from tagwright.cli.sampling import Source
 from tagwright.cli.terminal import print_table, printable, steps, tell
 from tagwright.errors import TagwrightError
@@ -19,12 +18,10 @@ LABELS_SHOWN = 30
 
 def train(
     out: Annotated[Path, Option("--out", metavar="DIR", help="The folder for the model.", show_default=False)],
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines or CSV, also .gz.")] = None,
+    source: Source,
     labels: Annotated[
         str | None, Option("--labels", metavar="FIELD", help="The field that holds people's tags.")
     ] = None,
-    index: FromIndex = None,
-    query: Query = None,
     method: Annotated[
         str, Option("--method", envvar="TAGWRIGHT_METHOD", metavar="NAME", help="The method.")
     ] = "linear",
@@ -41,9 +38,6 @@ def train(
         str | None,
         Option("--tagger", metavar="NAME", help="With --index, whose corrections to learn: categories, or keywords."),
     ] = None,
-    file_format: Format = None,
-    separator: Separator = None,
-    url: Url = DEFAULT_URL,
     as_json: Json = False,
 ) -> None:
     """Learn from documents that people have tagged, in a file or an index."""
@@ -52,7 +46,7 @@ def train(
     from tagwright.tagging.pipeline import Pipeline
     from tagwright.tagging.registry import METHODS, method_type
 
-    source = Source(file, index, url, query, file_format, separator)
+    source.check()
     values = dict(map(_setting, settings or ())) | ({} if precision is None else {"precision": precision})
     options = training.training_options(method, values)
     if not method_type(method).learns_from_labels:
@@ -65,7 +59,7 @@ def train(
 
     with steps(as_json) as progress:
         found = source.sample(
-            ExampleReader(pipeline, labels, separator), sample, tagger or METHODS[method].kind, progress
+            ExampleReader(pipeline, labels, source.separator), sample, tagger or METHODS[method].kind, progress
         )
         texts = [example.text for example in found.examples]
         given = [example.labels for example in found.examples]

@@ -2,8 +2,8 @@
 
 import typer
 
-from tagwright.cli.feed_options import MetricsHost, MetricsPort
 from tagwright.cli.logs import start_logging
+from tagwright.cli.monitoring import Monitoring
 from tagwright.cli.options import DEFAULT_URL, Broker, Json, Url, Workers
 from tagwright.errors import TagwrightError
 
@@ -12,8 +12,8 @@ def worker(
     url: Url = DEFAULT_URL,
     broker: Broker = None,
     workers: Workers = None,
-    metrics_port: MetricsPort = None,
-    metrics_host: MetricsHost = "127.0.0.1",
+    *,
+    monitoring: Monitoring,
     as_json: Json = False,
 ) -> None:
     """Do the tasks that `run` and `backfill` hand out with --broker. Pipelines and models come from the cluster."""
@@ -22,11 +22,9 @@ def worker(
     from tagwright.threads import use_one_thread_each
 
     use_one_thread_each()
-    from tagwright.indexing import metrics
     from tagwright.tasks.worker import Worker
 
     start_logging(as_json)
     celery_worker = Worker(url, broker)
-    if metrics_port:
-        metrics.serve(metrics_host, metrics_port, celery_worker.metrics, celery_worker.healthy)
+    monitoring.serve(celery_worker.metrics, celery_worker.healthy)
     raise typer.Exit(celery_worker.run(workers))

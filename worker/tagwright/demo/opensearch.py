@@ -21,24 +21,17 @@ SHORT_LIVED = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-AlwaysPreTou
 
 
 class OpenSearch(Server):
-    """One node, alone unless `settings` say otherwise. For a benchmark, set `short_lived=False`."""
+    """One node, alone unless its `settings` are replaced before the start. For a benchmark, set `short_lived=False`."""
 
     name = "OpenSearch"
 
-    def __init__(
-        self,
-        version: str = "3.5",
-        *,
-        heap_mb: int = 512,
-        short_lived: bool = True,
-        settings: Mapping[str, Any] | None = None,
-    ) -> None:
+    def __init__(self, version: str = "3.5", *, heap_mb: int = 512, short_lived: bool = True) -> None:
         if version not in PACKAGES:
             raise TagwrightError(f"Cannot start OpenSearch {version!r}. Choose from {', '.join(PACKAGES)}.")
         super().__init__()
         self.url = f"http://127.0.0.1:{self.port}"
         self.transport_port = free_port()
-        self.settings = {"discovery.type": "single-node", **(settings or {})}
+        self.settings: dict[str, Any] = {"discovery.type": "single-node"}
         self._version = version
         self._jvm_options = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m", *(SHORT_LIVED if short_lived else ())]
         self._short_lived = short_lived

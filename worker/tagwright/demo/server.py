@@ -42,10 +42,8 @@ class Server(ABC):
                 f"{self.name} runs unprivileged and cannot use {error.filename}. "
                 "Set TAGWRIGHT_PROGRAMS and TMPDIR to folders that every user may enter."
             ) from None
-        return self.wait() if wait else self
-
-    def wait(self) -> Self:
-        self.process.wait_until(self.ready)
+        if wait:
+            self.process.wait_until(self.ready)
         return self
 
     def close(self) -> None:

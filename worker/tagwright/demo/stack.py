@@ -11,10 +11,9 @@ from typing import Self
 from tagwright.demo.brokers import Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.process import Process, listening
-from tagwright.engine.reads import any_of, count
-from tagwright.engine.search import Count, Searcher, Selection
+from tagwright.engine.reads import count
+from tagwright.engine.search import Count, Searcher, Selection, has_tags
 from tagwright.errors import TagwrightError
-from tagwright.tagging.documents import FIELD
 from tagwright.tagging.pipeline import Pipeline
 
 INDEX = "demo"
@@ -66,8 +65,7 @@ class Stack:
             raise TagwrightError(f"Not every document was tagged:\n{backfill.tail()}")
 
     def tagged(self) -> int:
-        has_tags = any_of({"exists": {"field": f"{FIELD}.{name}"}} for name in self._pipeline.taggers)
-        return count(self.engine, INDEX, has_tags)
+        return count(self.engine, INDEX, has_tags(self._pipeline.taggers))
 
     def facets(self, size: int) -> dict[str, list[Count]]:
         self.engine.request("POST", f"/{INDEX}/_refresh")

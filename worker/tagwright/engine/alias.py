@@ -5,8 +5,8 @@ write can hit another document. An alias named after the index's UUID dies with 
 engine itself refuses both.
 """
 
-from tagwright.engine.client import Engine, EngineError, quoted
-from tagwright.engine.indices import all_settings
+from tagwright.engine.client import Engine, quoted
+from tagwright.engine.indices import all_settings, deleted
 
 PREFIX = "tagwright-write-"
 
@@ -25,7 +25,7 @@ def ensure_alias(engine: Engine, index: str, uuid: str) -> str:
         if held != uuid:
             engine.optional("DELETE", f"/{quoted(name)}/_alias/{alias}")
     if holders.get(index) != uuid:
-        raise EngineError(f"The index {index} has been deleted.", 404, "index_not_found_exception")
+        raise deleted(index)
     return alias
 
 

@@ -24,11 +24,15 @@ def check_exists(engine: Engine, target: str) -> None:
     engine.request("GET", f"/{quoted(target)}/_settings/index.uuid", filter_path="none")
 
 
+def deleted(index: str) -> EngineError:
+    return EngineError(f"The index {index} has been deleted.", 404, "index_not_found_exception")
+
+
 def settings_of(engine: Engine, index: str, uuid: str) -> Settings:
     """Fails where the index has been deleted, even if another has taken its name."""
     settings = all_settings(engine, index).get(index, {})
     if settings.get("index.uuid") != uuid:
-        raise EngineError(f"The index {index} has been deleted.", 404, "index_not_found_exception")
+        raise deleted(index)
     return settings
 
 

@@ -6,13 +6,14 @@ type reaches the engine only as the text of a `multi_match`, the value of a `ter
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
 
 from tagwright.engine.client import Engine, EngineError, describe, quoted, refusal
+from tagwright.engine.reads import Query, any_of
 from tagwright.tagging.documents import FIELD
 
 # Unicode keeps these two for a program's own use, so no text has a reason to hold them.
@@ -176,6 +177,10 @@ def searchable_fields(engine: Engine, target: str) -> tuple[list[str], list[str]
     texts = [name for name, kinds in fields.items() if not name.startswith(prefix) and any("text" in k for k in kinds)]
     taggers = [name for name, kinds in ours.items() if "keyword" in kinds and name[0] != "_" and "." not in name]
     return sorted(texts), sorted(taggers, key=lambda name: (name != "keywords", name))
+
+
+def has_tags(taggers: Iterable[str]) -> Query:
+    return any_of({"exists": {"field": f"{FIELD}.{name}"}} for name in taggers)
 
 
 def _terms(tagger: str, size: int, **options: Any) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import jobs
 from tagwright.indexing.corrections import Corrections, corrections_of, scope_of
-from tagwright.indexing.feed import SETTLE_SECONDS
 from tagwright.indexing.records import Correction, Job, Owner
 from tagwright.indexing.stored import Tags, read_stored
 from tagwright.indexing.sweep import KEEP, Sweep
@@ -68,7 +67,7 @@ class Curation:
         corrections = corrections_of(self.engine, job) if job else Corrections([])
         return lambda tags: corrections.apply(tags, None, scopes, "", "").tags
 
-    def apply(self, settle: float = SETTLE_SECONDS) -> None:
+    def apply(self, settle: float) -> None:
         """Rewrite the documents that the corrections bear on. It can take as long as a backfill of those."""
         apply_corrections(self.engine, self._job(), settle)
 

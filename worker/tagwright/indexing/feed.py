@@ -11,6 +11,7 @@ from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import leases, spans
+from tagwright.indexing.application import SETTLE_SECONDS
 from tagwright.indexing.followed import Followed, Ticket
 from tagwright.indexing.jobs import load_job
 from tagwright.indexing.pacing import Throttle
@@ -21,7 +22,6 @@ from tagwright.indexing.work import Counts, Halt, Outcome, Runner, Task
 
 log = logging.getLogger(__name__)
 
-SETTLE_SECONDS = 2.0
 BUSY_POLL_SECONDS = 0.2
 IDLE_POLL_SECONDS = 0.5
 SAVE_SECONDS = 1.0

@@ -6,7 +6,7 @@ from typing import Any
 from tagwright.engine import dialect
 from tagwright.engine.indices import Settings, mapped_fields
 from tagwright.engine.reads import Hit
-from tagwright.indexing.records import ExternalVersions
+from tagwright.indexing.application import ExternalVersions
 from tagwright.indexing.work import Halt
 from tagwright.tagging.documents import FIELD
 

@@ -1,13 +1,9 @@
-"""Prometheus metrics, and the small server that offers them beside a health check."""
+"""Prometheus metrics of a feed, a worker and a job."""
 
-import threading
-from collections.abc import Callable, Iterable, Mapping
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Metric, generate_latest
-
-from tagwright.errors import TagwrightError
+from prometheus_client import CollectorRegistry, Metric, generate_latest
 
 if TYPE_CHECKING:
     from tagwright.indexing.feed import Feed
@@ -88,35 +84,3 @@ def status_metrics(status: "Status") -> bytes:
         "conflicts_total": status.conflicts,
     }
     return exposition(values, target=status.target)
-
-
-def serve(host: str, port: int, metrics: Callable[[], bytes], healthy: Callable[[], bool]) -> None:
-    """Answers /metrics and /health from a background thread until the process ends."""
-
-    class Handler(BaseHTTPRequestHandler):
-        timeout = 10
-
-        def do_GET(self) -> None:
-            match self.path.partition("?")[0]:
-                case "/metrics":
-                    status, body = 200, metrics()
-                case "/health":
-                    status, body = (200, b"ok\n") if healthy() else (503, b"stalled\n")
-                case _:
-                    status, body = 404, b"There are /metrics and /health.\n"
-            self.send_response(status)
-            self.send_header("Content-Type", CONTENT_TYPE_LATEST)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, format: str, *args: Any) -> None:
-            pass
-
-    try:
-        server = ThreadingHTTPServer((host, port), Handler)
-    except OSError as error:
-        raise TagwrightError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --metrics-port."
-        ) from None
-    threading.Thread(target=server.serve_forever, daemon=True).start()

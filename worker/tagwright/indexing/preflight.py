@@ -11,8 +11,9 @@ from tagwright.engine.source import SourceReader
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
 from tagwright.indexing import hazards, jobs
+from tagwright.indexing.application import ExternalVersions
 from tagwright.indexing.destination import ensure_mapping, missing_mapping, version_sample
-from tagwright.indexing.records import ExternalVersions, Job, Owner
+from tagwright.indexing.records import Job, Owner
 from tagwright.indexing.work import Halt
 from tagwright.tagging.documents import FIELD, conventional_fields, field_paths, listed
 from tagwright.tagging.pipeline import Pipeline

@@ -5,11 +5,9 @@ from typing import Any, ClassVar, Literal
 import msgspec
 
 from tagwright.engine.state import Record
+from tagwright.indexing.application import ExternalVersions
 from tagwright.indexing.spans import Spans
 from tagwright.indexing.work import Counts, Problem
-
-# How the application uses `version_type=external`: unknown, never, in steps of more than one, or in steps of one.
-ExternalVersions = Literal["detect", "none", "spaced", "consecutive"]
 
 
 class Job(Record, kw_only=True):

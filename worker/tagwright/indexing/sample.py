@@ -53,7 +53,8 @@ def index_sample(
         raise TagwrightError(f"No document in {target} matches the query {query}.")
     selected, scanned = wanted, most * SCANNED_FOR_EACH
     # `exists` finds nothing in a field that is nested or not indexed, though the source holds it.
-    if reader.labels and (labelled := count(engine, target, exists := all_of(wanted, _exists(reader.labels)))):
+    exists = all_of(wanted, {"exists": {"field": reader.labels}})
+    if reader.labels and (labelled := count(engine, target, exists)):
         selected, total = exists, labelled
 
     made = [one for one in Curation(engine, target).corrections() if one.tagger == tagger] if reader.labels else []
@@ -100,10 +101,6 @@ def index_sample(
         reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": [FIELD]}})
         reader.first = [hit.get("_source", {}) for hit in reply["hits"]["hits"]]
         return reader.checked(sample, target)
-
-
-def _exists(field: str) -> Query:
-    return {"exists": {"field": field}}
 
 
 def _shuffled(

@@ -8,12 +8,12 @@ from tagwright.engine import reads, shards
 from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.indices import all_settings, check_exists, under_by_query
 from tagwright.engine.reads import Query
+from tagwright.engine.search import has_tags
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing import failures, hazards, jobs, leases, spans
 from tagwright.indexing.cursor import MOST_RUNS
 from tagwright.indexing.records import Failure, Heartbeat, Job, Progress
-from tagwright.tagging.documents import FIELD
 
 FAILURES_SHOWN = 100
 
@@ -69,7 +69,7 @@ def job_status(engine: Engine, target: str) -> Status:
         return status
     status.job, status.config, status.taggers = job.target, job.config, job.taggers
     status.corrections_pending = job.applied != job.revision
-    status.tagged = _count(engine, target, reads.any_of({"exists": {"field": f"{FIELD}.{t}"}} for t in job.taggers))
+    status.tagged = _count(engine, target, has_tags(job.taggers))
 
     store = Store(engine)
     stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)

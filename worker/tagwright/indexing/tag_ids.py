@@ -20,7 +20,7 @@ MOST_IDS = 10_000
 PAGE = 100
 
 
-def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_seconds: float | None = None) -> Counts:
+def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_seconds: float) -> Counts:
     """By the target's job, or by a new one with the default pipeline. An id that is not there is passed over."""
     if (
         not isinstance(target, str)

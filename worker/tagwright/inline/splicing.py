@@ -1,7 +1,6 @@
 """Adds `autotags` to the bytes of a request, so that every other value stays as it was written, digit for digit."""
 
 import json
-import os
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -11,11 +10,12 @@ import msgspec
 from tagwright.engine.source import with_field
 from tagwright.inline.stamps import Stamps, Write, write_of
 from tagwright.tagging.documents import FIELD
+from tagwright.threads import cores
 
 KEY = f'"{FIELD}":'.encode()
 JSON_SPACE = b" \t\r\n"
 # A client that waits for each answer leaves the other cores idle, and much of tagging runs without the GIL.
-THREADS = min(os.cpu_count() or 1, 4)
+THREADS = min(cores(), 4)
 BATCH = 250
 
 _encode = msgspec.json.Encoder().encode

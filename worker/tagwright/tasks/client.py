@@ -7,6 +7,7 @@ from celery import Celery
 
 from tagwright.batching import batches
 from tagwright.errors import TagwrightError
+from tagwright.indexing.application import SETTLE_SECONDS
 from tagwright.tasks.app import TAG_DOCUMENTS, broker_errors, make_app
 from tagwright.tasks.broker import broker_address
 
@@ -18,7 +19,7 @@ def _app(broker: str) -> Celery:
     return make_app(broker)
 
 
-def queue_documents(broker: str, index: str, ids: Iterable[str | int], settle: float = 2.0) -> None:
+def queue_documents(broker: str, index: str, ids: Iterable[str | int], settle: float = SETTLE_SECONDS) -> None:
     """Have `tagwright worker` tag these documents, `settle` seconds from now. It returns once they are queued."""
     if isinstance(ids, str):
         raise TagwrightError(f"Give a list of ids, even for one: [{ids!r:.60}].")

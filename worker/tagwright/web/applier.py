@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pydantic import BaseModel, Field
 
 from tagwright.errors import TagwrightError
+from tagwright.web.problems import crash_report
 
 log = logging.getLogger(__name__)
 
@@ -56,5 +57,5 @@ class Applier:
             return str(error)
         except Exception as error:
             log.exception("Corrections could not be applied.")
-            return f"The server failed with {type(error).__name__}. Its log has the rest."
+            return crash_report(error)
         return None

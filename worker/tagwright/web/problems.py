@@ -58,6 +58,11 @@ def router() -> APIRouter:
     return APIRouter(route_class=JsonRoute, responses=problems)
 
 
+def crash_report(error: Exception) -> str:
+    """Without the exception's own message, which can quote a document."""
+    return f"The server failed with {type(error).__name__}. Its log has the rest."
+
+
 def answer_problems(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
@@ -81,4 +86,4 @@ def answer_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def crashed(_: Request, error: Exception) -> Response:
-        return JSONResponse({"detail": f"The server failed with {type(error).__name__}. Its log has the rest."}, 500)
+        return JSONResponse({"detail": crash_report(error)}, 500)
