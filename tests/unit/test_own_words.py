@@ -215,3 +215,26 @@ def test_labels_and_peoples_tags_are_matched_whole(terms):
     ]
     assert terms("Cuisine\tcooking\nGarlic", soup, model=MODEL) == ["Cuisine"]
     assert terms("Garlic", soup, model=MODEL) == []
+
+
+def test_each_text_of_a_batch_has_its_own_labels_renamed(tmp_path):
+    (path := tmp_path / "v.ttl").write_text(TURTLE, encoding="utf-8")
+    tagger = Tagger({"language_field": "in", "taggers": {"k": {"model": MODEL, "prefer": "own", "vocabulary": path}}})
+    given = [("en", ["a\0b", "pain", "k8s"]), ("fr", ["pain"]), ("en", ["neural-network", "k8s", "Kubernetes"])]
+    found = tagger.tag([{"text": "x", "in": language, "own": own} for language, own in given])
+    assert [row["k"] for row in found] == [["a b", "pain", "Kubernetes"], ["Bread"], ["Neural Network", "Kubernetes"]]
+
+
+def test_a_blocked_word_drops_no_term_that_merely_holds_it(terms):
+    found = terms("神经网络\nSolar panel\nAcme Cloud\nÉcole", vocabulary_only=False, block=["cloud", "cluster"])
+    assert [tag for tag in found if "cl" in tag.lower()] == ["Acme Cloud"]
+
+
+def test_a_damaged_or_unwritable_cache_changes_no_tag(terms, tmp_path, monkeypatch):
+    monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "cache"))
+    assert terms("Acme Cloud") == ["Acme Cloud"]
+    for file in (tmp_path / "cache/vocabularies").iterdir():
+        file.write_bytes(file.read_bytes()[:-8])
+    assert terms("Acme Cloud") == ["Acme Cloud"]
+    monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "terms.txt"))
+    assert terms("Acme Cloud") == ["Acme Cloud"]

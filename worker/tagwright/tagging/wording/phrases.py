@@ -16,6 +16,7 @@ from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
 from tagwright.tagging.text.hashing import SEED, first_slot, kernel, lean_kernel, table, with_word
 from tagwright.tagging.text.languages import ENGLISH
+from tagwright.tagging.text.tokens import Tokens
 
 # What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
 ANY_CASE, CAPITAL, UPPER = range(3)
@@ -27,7 +28,7 @@ _EXACT, _ADDRESS, _PAUSE = np.uint64(1), np.uint64(2), np.uint64(1 << 40)
 _TAKEN, _ENDS, _SHARED, _FLAG_BITS = 1, 2, 4, 3
 # So many Chinese characters in a row are the term, wherever the segmenter cut. Shorter ones must fit its cuts.
 _SURE_CHARACTERS = 4
-_COMPILED_AT_ONCE = 50_000
+COMPILED_AT_ONCE = 50_000
 
 
 class Units(NamedTuple):
@@ -68,15 +69,15 @@ class Phrases(NamedTuple):
 
 def units_of(batch: Batch) -> Units:
     tokens, words = batch.tokens, batch.words
-    return Units(*_units(batch.points, characters().folded, *tokens, words.of_token, words.key))
+    return Units(*_units(batch.points, characters().folded, tokens, words.of_token, words.key))
 
 
 def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.bool_] | None = None) -> Phrases:
     """Where two phrases read alike, the earlier wins. A `foreign` one that is a common word here is left out."""
     # In a list that is all in capitals, as old thesauri are, they say nothing.
     shouting = 2 * sum(map(str.isupper, phrases)) > len(phrases) >= 20
-    starts = range(0, len(phrases), _COMPILED_AT_ONCE)
-    parts = [_describe(phrases[start : start + _COMPILED_AT_ONCE], language) for start in starts]
+    starts = range(0, len(phrases), COMPILED_AT_ONCE)
+    parts = [_describe(phrases[start : start + COMPILED_AT_ONCE], language) for start in starts]
     prefixes, key, exact, needs, rarity, common = map(np.concatenate, zip(*parts, strict=True))
     needs *= not shouting
     usable = np.flatnonzero((key != SEED) & ~(common & (False if foreign is None else foreign)))
@@ -125,14 +126,11 @@ def find_phrases(phrases: Phrases, units: Units, texts: NDArray[np.intp]) -> Mat
 def _units(
     points: NDArray[np.uint32],
     folded: NDArray[np.uint32],
-    first: NDArray[np.int32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     of_token: NDArray[np.int32],
     keys: NDArray[np.uint64],
 ) -> tuple[NDArray[np.generic], ...]:
+    first, start, end, hashes, flags = tokens
     room = 0
     for token in range(len(flags)):
         room += end[token] - start[token] if flags[token] & f.HAN else 1

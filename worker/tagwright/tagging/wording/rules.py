@@ -1,7 +1,7 @@
 """Aliases and block lists, applied to the names of tags."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -97,12 +97,12 @@ class BlockList:
         self.patterns = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
     def apply(
-        self, rows: list[list[Tag]], languages: Sequence[str], inside: bool, terms: Container[str] = ()
+        self, rows: list[list[Tag]], languages: Sequence[str], inside: bool, is_term: Callable[[str], bool]
     ) -> list[list[Tag]]:
-        """`inside` also drops a tag that has a blocked word among others, unless it is one of the user's `terms`."""
+        """`inside` also drops a tag that has a blocked word among others, unless it is one of the user's terms."""
         names = _names(rows, languages)
         found = self.finder.find(names)
-        blocked = {name for name, (_, spans) in found.items() if spans[0][3] or (inside and name[0] not in terms)}
+        blocked = {name for name, (_, spans) in found.items() if spans[0][3] or (inside and not is_term(name[0]))}
         for pattern in self.patterns:
             blocked.update(name for name in names if pattern.search(name[0]))
         pairs = zip(rows, languages, strict=True)

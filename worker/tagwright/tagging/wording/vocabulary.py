@@ -1,14 +1,14 @@
 """A vocabulary's terms, found in texts and ranked with a method's own tags."""
 
 import re
-from collections.abc import Mapping
-from functools import cached_property
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-import safetensors.numpy
 from numpy.typing import NDArray
 
 from tagwright.tagging.digests import file_digest
@@ -16,9 +16,9 @@ from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, canonicals
 from tagwright.tagging.text.hashing import hash_lines
 from tagwright.tagging.text.languages import LANGUAGES
-from tagwright.tagging.wording.compiled import cached
+from tagwright.tagging.wording.compiled import Arrays, cached
 from tagwright.tagging.wording.concepts import primary, tag_names
-from tagwright.tagging.wording.phrases import Phrases, compile_phrases, find_phrases, units_of
+from tagwright.tagging.wording.phrases import COMPILED_AT_ONCE, Phrases, compile_phrases, find_phrases, units_of
 from tagwright.tagging.wording.ranking import rank_terms
 from tagwright.tagging.wording.term_files import read_concepts
 
@@ -31,11 +31,25 @@ class _Labels(msgspec.Struct, array_like=True):
     tags: list[int]
 
 
-class _Index(msgspec.Struct):
-    """`labels` is decoded only to compile the vocabulary for another language."""
+class _Names:
+    """The tags in sorted order, as one string: a string for each would take five times the memory."""
 
-    names: list[str]
-    labels: msgspec.Raw
+    def __init__(self, encoded: NDArray[np.uint8], edges: NDArray[np.int64]) -> None:
+        self._joined, self._edges = str(encoded.data, "utf-8"), edges
+
+    def __len__(self) -> int:
+        return len(self._edges) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self._joined[self._edges[number] : self._edges[number + 1]]
+
+    def __contains__(self, name: str) -> bool:
+        return (number := bisect_left(self, name)) < len(self) and self[number] == name
+
+    def of(self, numbers: NDArray[np.int32]) -> list[str]:
+        """-1 gives an empty name."""
+        joined, starts, ends = self._joined, self._edges[numbers].tolist(), self._edges[numbers + 1].tolist()
+        return [joined[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 class _Reading(NamedTuple):
@@ -58,35 +72,30 @@ class _Reading(NamedTuple):
 class Vocabulary:
     def __init__(self, path: Path, language: str | None, aliases: Mapping[str, str]) -> None:
         self._key = [file_digest(path), path.name.lower().split(".")[1:], language, list(aliases.items())]
-        self._index = cached(
-            self._key,
-            lambda: _index(path, language, aliases),
-            msgspec.msgpack.encode,
-            msgspec.msgpack.Decoder(_Index).decode,
-        )
-        self.names = np.array(self._index.names, object)
+        encoded, edges, self._labels = cached(self._key, lambda: _index(path, language, aliases))
+        self.names = _Names(encoded, edges)
         self._readings: dict[str, _Reading] = {}
 
     def rename(self, batch: Batch, rows: list[list[Tag]], only: bool) -> list[list[Tag]]:
         """Assigned labels, each written as its term. A term that the text merely mentions is no category."""
-        renamed = []
-        for language, tags in zip(batch.languages, rows, strict=True):
-            kept: dict[str, Tag] = {}
-            reading = self._reading(language)
-            for tag, phrase in zip(tags, reading.phrases_named(tags).tolist(), strict=True):
-                if phrase >= 0 or not only:
-                    name = self.names[reading.tags[phrase]] if phrase >= 0 else tag.name
-                    kept.setdefault(name, Tag(name, tag.score, tag.spelling))
-            renamed.append(list(kept.values()))
+        renamed: list[list[Tag]] = [[] for _ in rows]
+        for reading, texts in self._by_language(batch):
+            phrases = reading.phrases_named([tag for text in texts.tolist() for tag in rows[text]])
+            terms = iter(self.names.of(np.where(phrases >= 0, reading.tags[phrases], -1)))
+            for text in texts.tolist():
+                kept: dict[str, Tag] = {}
+                for tag, term in zip(rows[text], islice(terms, len(rows[text])), strict=True):
+                    if term or not only:
+                        kept.setdefault(term or tag.name, Tag(term or tag.name, tag.score, tag.spelling))
+                renamed[text] = list(kept.values())
         return renamed
 
     def merge(self, batch: Batch, rows: list[list[Tag]], only: bool, top: int) -> list[list[Tag]]:
         """The `top` best: first the terms in each text, then, unless `only`, the method's other keywords."""
-        units, numbers = units_of(batch), batch.language_numbers
+        units = units_of(batch)
         merged: list[list[Tag]] = [[] for _ in rows]
         names, joined = self.names, batch.joined
-        for language in np.unique(numbers).tolist():
-            reading, texts = self._reading(LANGUAGES[language]), np.flatnonzero(numbers == language)
+        for reading, texts in self._by_language(batch):
             own = [rows[text] for text in texts.tolist()]
             offered = [tag for tags in own for tag in tags]
             first, source, term, score, start, end = rank_terms(
@@ -107,7 +116,7 @@ class Vocabulary:
                 top,
             )
             spellings = [joined[begin:stop] for begin, stop in zip(start.tolist(), end.tolist(), strict=True)]
-            tags = list(map(Tag, names[term].tolist(), score.tolist(), spellings))
+            tags = list(map(Tag, names.of(term), score.tolist(), spellings))
             own_places = np.flatnonzero(source >= 0)
             for place, offer, number in zip(
                 *(a.tolist() for a in (own_places, source[own_places], term[own_places])), strict=True
@@ -121,17 +130,20 @@ class Vocabulary:
                 merged[text] = tags[bounds[place] : bounds[place + 1]]
         return merged
 
-    @cached_property
-    def _labels(self) -> _Labels:
-        return msgspec.msgpack.decode(self._index.labels, type=_Labels)
+    def _by_language(self, batch: Batch) -> Iterator[tuple[_Reading, NDArray[np.intp]]]:
+        """For each language of the batch, how it reads the vocabulary, and its texts."""
+        for number in np.unique(batch.language_numbers).tolist():
+            yield self._reading(LANGUAGES[number]), np.flatnonzero(batch.language_numbers == number)
 
     def _reading(self, language: str) -> _Reading:
         if language not in self._readings:
-            self._readings[language] = cached([self._key, language], lambda: self._read(language), _encode, _decode)
+            arrays, count = cached([self._key, language], lambda: self._read(language)), len(Phrases._fields)
+            self._readings[language] = _Reading(Phrases(*arrays[:count]), *arrays[count:])
         return self._readings[language]
 
-    def _read(self, language: str) -> _Reading:
-        labels = self._labels
+    def _read(self, language: str) -> Arrays:
+        """The arrays of a `_Reading`."""
+        labels = msgspec.msgpack.decode(self._labels.data, type=_Labels)
         tags = np.array(labels.tags, np.int32)
         tagged = np.array([primary(own) for own in labels.languages])
         # The French label "pain" is not looked for in English, where the concept has its own word.
@@ -140,10 +152,11 @@ class Vocabulary:
         texts = [labels.texts[label] for label in order.tolist()]
         phrases = compile_phrases(texts, language, foreign[order])
         usable = phrases.findable
-        keys = [_name_keys(forms)[usable] for forms in (texts, canonicals(texts, language))]
+        parts = (texts[start : start + COMPILED_AT_ONCE] for start in range(0, len(texts), COMPILED_AT_ONCE))
+        keys = np.hstack([[_name_keys(part), _name_keys(canonicals(part, language))] for part in parts])[:, usable]
         # The last key is one that no name has, so that there is a row even where no label is usable.
         name_keys, firsts = np.unique(np.concatenate([*keys, np.zeros(1, np.uint64)]), return_index=True)
-        return _Reading(phrases, tags[order], name_keys, np.concatenate([usable, usable, [-1]], dtype=np.int32)[firsts])
+        return [*phrases, tags[order], name_keys, np.concatenate([usable, usable, [-1]], dtype=np.int32)[firsts]]
 
 
 def _name_keys(names: list[str]) -> NDArray[np.uint64]:
@@ -155,25 +168,18 @@ def _loose(name: str) -> str:
     return name.lower().replace("-", " ")
 
 
-def _encode(reading: _Reading) -> bytes:
-    arrays: list[Any] = [*reading.phrases, *reading[1:]]
-    return safetensors.numpy.save({f"{place:02}": array for place, array in enumerate(arrays)})
-
-
-def _decode(content: bytes) -> _Reading:
-    arrays = [array for _, array in sorted(safetensors.numpy.load(content).items())]
-    return _Reading(Phrases(*arrays[: len(Phrases._fields)]), *arrays[len(Phrases._fields) :])
-
-
-def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> _Index:
+def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> Arrays:
+    """The arrays of `_Names`, and the encoded `_Labels`."""
     concepts = read_concepts(path)
     renamed = {_loose(alias): tag for alias, tag in aliases.items()}
-    numbers: dict[str, int] = {}
-    tags = [numbers.setdefault(renamed.get(_loose(name), name), len(numbers)) for name in tag_names(concepts, language)]
+    own_names = [renamed.get(_loose(name), name) for name in tag_names(concepts, language)]
+    names = sorted(set(own_names))
+    tags = list(map({name: number for number, name in enumerate(names)}.__getitem__, own_names))
     labels = [(*label, tag) for concept, tag in zip(concepts, tags, strict=True) for label in concept.preferred]
     labels += [(*label, tag) for concept, tag in zip(concepts, tags, strict=True) for label in concept.others]
     if aliases:
-        by_label = {_loose(text): tag for text, _, tag in reversed(labels)} | {_loose(n): t for n, t in numbers.items()}
+        by_label = {_loose(text): tag for text, _, tag in reversed(labels)}
+        by_label |= {_loose(names[tag]): tag for tag in dict.fromkeys(tags)}
         pairs = [
             (text, by_label.get(_loose(target), -1)) for alias, target in aliases.items() for text in (alias, target)
         ]
@@ -182,4 +188,8 @@ def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> _Ind
     labels += [(re.sub(r"\s+\([^()]*\)$", "", text), own, tag) for text, own, tag in labels if text.endswith(")")]
     labels += [(text.replace("-", ""), own, tag) for text, own, tag in labels if "-" in text]
     columns = [list(column) for column in zip(*dict.fromkeys(labels), strict=True)]
-    return _Index(list(numbers), msgspec.Raw(msgspec.msgpack.encode(columns)))
+    return [
+        np.frombuffer("".join(names).encode(), np.uint8),
+        np.cumsum([0, *map(len, names)], dtype=np.int64),
+        np.frombuffer(msgspec.msgpack.encode(columns), np.uint8),
+    ]

@@ -26,8 +26,7 @@ class OwnWords:
         # Stop words keep most tags from being formed. This catches the rest: phrases, and tags that a model assigns.
         blocked = [*_entries(settings.block), *stop_words]
         self.block = BlockList(blocked, settings.block_patterns) if blocked or settings.block_patterns else None
-        terms = self.vocabulary.names if self.vocabulary and self.block else ()
-        self.terms = {*terms, *pairs.values()}
+        self._targets = set(pairs.values())
         # Whether tags can be lost or merged, so that more than `top` must be asked for.
         self.drops = bool(self.aliases or self.block or (self.only and not self.extracted))
 
@@ -41,7 +40,10 @@ class OwnWords:
         return rows
 
     def allowed(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
-        return self.block.apply(rows, batch.languages, self.extracted, self.terms) if self.block else rows
+        return self.block.apply(rows, batch.languages, self.extracted, self._is_term) if self.block else rows
+
+    def _is_term(self, name: str) -> bool:
+        return name in self._targets or (self.vocabulary is not None and name in self.vocabulary.names)
 
     def apply_to_given(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
         """People's own tags are respelled and blocked as labels are."""
@@ -49,7 +51,7 @@ class OwnWords:
             rows = self.aliases.apply(rows, batch.languages, False)
         if self.vocabulary:
             rows = self.vocabulary.rename(batch, rows, self.only)
-        return self.block.apply(rows, batch.languages, False) if self.block else rows
+        return self.block.apply(rows, batch.languages, False, self._is_term) if self.block else rows
 
 
 def _entries(source: tuple[str, ...] | Path) -> list[str]:
