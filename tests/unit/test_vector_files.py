@@ -11,7 +11,7 @@ from gensim.models.fasttext import save_facebook_model
 from tagwright.errors import TagwrightError
 from tagwright.tagging.text import hub
 from tagwright.tagging.text.hashing import hash_words
-from tagwright.tagging.text.vectors import open_vectors, prepared, unit
+from tagwright.tagging.text.vectors import open_vectors, prepared, summed_rows, unit
 
 WORDS = ["oven", "Paris", "网络", "2024"]
 MATRIX = np.random.default_rng(0).normal(size=(4, 6)).round(4).astype(np.float32)
@@ -94,3 +94,11 @@ def test_a_missing_file_is_not_looked_for_on_the_hub():
 def test_the_default_vectors_know_english_and_chinese():
     words = unit(open_vectors(prepared(hub.MULTILINGUAL_MODEL)).of(["network", "cat", "网络", "猫"]))
     assert (words[:2] @ words[2:].T).argmax(axis=1).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float16])
+def test_rows_are_summed_as_numpy_sums_them(kind):
+    table, rows = MATRIX.astype(kind), [[3, 0, 3], [], [1]]
+    sums, counts = summed_rows(table, rows)
+    assert (sums == [table[own].sum(axis=0, dtype=np.float32) for own in rows]).all()
+    assert counts.tolist() == [[3], [0], [1]]

@@ -1,6 +1,5 @@
 """Static word vectors from the embedding table of a Hugging Face model, read without PyTorch."""
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,10 +10,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.text.mapped_arrays import mapped_arrays
+from tagwright.tagging.text.vectors import summed_rows
 
 # The table's name in BERT and its kin, and in model2vec.
 _TABLES = ("word_embeddings.weight", "tok_embeddings.weight", "embeddings")
-_TYPES = {"F32": "<f4", "F16": "<f2"}
 _UNKNOWN = ("[UNK]", "<unk>")
 
 
@@ -37,14 +37,10 @@ class PieceVectors:
         self.dimensions: int = self._table.shape[1]
 
     def of(self, words: Sequence[str]) -> NDArray[np.float32]:
-        vectors = np.zeros((len(words), self.dimensions), np.float32)
-        for number, found in enumerate(self._tokenizer.encode_batch_fast(list(words), add_special_tokens=False)):
-            pieces = [piece for piece in found.ids if piece not in self._empty]
-            if len(pieces) == 1:
-                vectors[number] = self._table[pieces[0]]
-            elif pieces:
-                vectors[number] = self._table[pieces].sum(axis=0, dtype=np.float32) / len(pieces)
-        return vectors
+        encoded = self._tokenizer.encode_batch_fast(list(words), add_special_tokens=False)
+        sums, counts = summed_rows(self._table, [[one for one in own.ids if one not in self._empty] for own in encoded])
+        sums /= np.maximum(counts, 1)
+        return sums
 
     def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
         """None: the table holds pieces of words."""
@@ -62,12 +58,7 @@ def piece_vectors(folder: Path) -> PieceVectors:
 
 
 def _mapped_table(path: Path) -> NDArray[Any]:
-    """The safetensors library would copy the table into each process."""
-    with path.open("rb") as file:
-        length = int.from_bytes(file.read(8), "little")
-        header = json.loads(file.read(min(length, path.stat().st_size)))
-    for name, entry in header.items():
-        if name.endswith(_TABLES) and entry["dtype"] in _TYPES and len(entry["shape"]) == 2:
-            start = 8 + length + entry["data_offsets"][0]
-            return np.asarray(np.memmap(path, _TYPES[entry["dtype"]], "r", start, tuple(entry["shape"])))
+    for name, array in mapped_arrays(path).items():
+        if name.endswith(_TABLES) and array.dtype.kind == "f" and array.ndim == 2:
+            return array
     raise ValueError("it has no embedding table in float32 or float16")

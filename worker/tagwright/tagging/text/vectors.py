@@ -4,8 +4,9 @@ import json
 import tempfile
 import zlib
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from tagwright import locations
 from tagwright.errors import TagwrightError
 from tagwright.tagging.digests import file_digest
-from tagwright.tagging.text.hashing import hash_words
+from tagwright.tagging.text.hashing import hash_words, lean_kernel
 from tagwright.tagging.text.hub import folder_of, pinned
 from tagwright.tagging.text.vector_files import Rows, Subwords, opened, read_vectors
 
@@ -76,10 +77,9 @@ class StoredVectors:
         if self._subwords:
             from gensim.models.fasttext import ft_ngram_hashes
 
-            buckets = self._matrix[-self._subwords.buckets :]
-            for number, word in enumerate(words):
-                rows = ft_ngram_hashes(word.lower(), *self._subwords)
-                vectors[number] = (vectors[number] + buckets[rows].sum(axis=0)) / max(1, len(rows) + known[number])
+            rows = [ft_ngram_hashes(word.lower(), *self._subwords) for word in words]
+            sums, counts = summed_rows(self._matrix[-self._subwords.buckets :], rows)
+            vectors = (vectors + sums) / np.maximum(counts + known[:, None], 1)
         return vectors
 
     def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
@@ -124,6 +124,30 @@ def _converted(path: Path) -> Path:
                 f"Cannot read {path} as word vectors: {error}. Name a fastText, GloVe or word2vec file."
             ) from error
     return folder
+
+
+def summed_rows(table: NDArray[Any], rows: list[list[int]]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """For each list, the sum of its rows of `table` [lists, dimensions], and their number [lists, 1]."""
+    counts, row = np.array(list(map(len, rows)), np.int64), np.fromiter(chain.from_iterable(rows), np.int64)
+    if table.dtype != np.float32:  # Numba has no float16.
+        table, row = table[row].astype(np.float32), np.arange(len(row))
+    elif len(row) and row.max() >= len(table):  # Nor does it check bounds.
+        raise TagwrightError(
+            f"The word vectors have {len(table):,} rows, too few for their tokenizer. Copy them again."
+        )
+    sums = np.zeros((len(rows), table.shape[1]), np.float32)
+    _add_rows(table, row, np.repeat(np.arange(len(rows)), counts), sums)
+    return sums, counts.astype(np.float32)[:, None]
+
+
+@lean_kernel
+def _add_rows(
+    table: NDArray[np.float32], row: NDArray[np.int64], owner: NDArray[np.int64], sums: NDArray[np.float32]
+) -> None:
+    for at in range(len(row)):
+        added, total = table[row[at]], sums[owner[at]]
+        for dimension in range(len(total)):
+            total[dimension] += added[dimension]
 
 
 def unit(vectors: NDArray[FloatT]) -> NDArray[FloatT]:
