@@ -1,5 +1,6 @@
 """A weighted blend of other methods. Ranks are blended as in Cormack, Clarke and Büttcher's reciprocal rank fusion."""
 
+from operator import attrgetter
 from typing import Literal
 
 from pydantic import Field
@@ -36,22 +37,32 @@ class Ensemble(Method[EnsembleOptions]):
         self._methods = [member.build() for member in options.members]
 
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
-        members = self.options.members
-        total = sum(member.weight for member in members)
+        members, by_score = self.options.members, self.options.blend == "scores"
+        total, mixed = sum(member.weight for member in members), len({member.kind for member in members}) > 1
         blended: list[dict[str, Tag]] = [{} for _ in batch.texts]
         for member, method in zip(members, self._methods, strict=True):
             rows = method.tag(batch, max(top, _DEPTH * self.options.top))
-            for text, (votes, tags) in enumerate(zip(blended, rows, strict=True)):
-                kept = [tag for tag in tags if tag.score >= member.options.min_score]
-                keys = [tag.name for tag in kept]
-                if member.kind == "categories" and len({other.kind for other in members}) > 1:
-                    # The label "Neural Networks" and the keyword "neural network" are one concept.
-                    keys = [new or old for old, new in zip(keys, canonicals(keys, batch.languages[text]), strict=True)]
-                for rank, (key, tag) in enumerate(zip(keys, kept, strict=True)):
-                    vote = tag.score if self.options.blend == "scores" else _HALF_RANK / (_HALF_RANK + rank)
-                    merged = votes.setdefault(key, Tag(tag.name, 0.0))
-                    merged.score = min(1.0, merged.score + vote * member.weight / total)
+            assigns, weight, least = member.kind == "categories", member.weight, member.options.min_score
+            concepts = _concepts(rows, batch.languages) if assigns and mixed else None
+            for votes, tags, language in zip(blended, rows, batch.languages, strict=True):
+                for rank, tag in enumerate([tag for tag in tags if tag.score >= least] if least else tags):
+                    key = concepts[tag.name, language] if concepts else tag.name
+                    vote = (tag.score if by_score else _HALF_RANK / (_HALF_RANK + rank)) * weight / total
+                    if (merged := votes.get(key)) is None:
+                        merged = votes[key] = Tag(tag.name, 0.0)
+                    merged.score += vote
                     merged.spelling = merged.spelling or tag.spelling
-                    if member.kind == "categories":
+                    if merged.score > 1:
+                        merged.score = 1.0
+                    if assigns:
                         merged.name = tag.name
-        return [sorted(votes.values(), key=lambda tag: -tag.score)[:top] for votes in blended]
+        return [sorted(votes.values(), key=attrgetter("score"), reverse=True)[:top] for votes in blended]
+
+
+def _concepts(rows: list[list[Tag]], languages: list[str]) -> dict[tuple[str, str], str]:
+    """Each label as a keyword of its text's language: "Neural Networks" and "neural network" are one concept."""
+    concepts: dict[tuple[str, str], str] = {}
+    for language in set(languages):
+        labels = list({tag.name for tags, own in zip(rows, languages, strict=True) if own == language for tag in tags})
+        concepts |= {(old, language): new or old for old, new in zip(labels, canonicals(labels, language), strict=True)}
+    return concepts

@@ -18,6 +18,7 @@ from tagwright.tagging.keywords.vector_training import VectorOptions, VectorTrai
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.hashing import kernel
 from tagwright.tagging.text.noun_phrases import Phrases, content, owners, terms
 from tagwright.tagging.text.roles import ALONE
 from tagwright.tagging.text.vectors import unit
@@ -94,7 +95,7 @@ class WeightedFeatures(Method[WeightedFeaturesOptions]):
         place = np.full(len(scores) + 1, -1)
         place[compared] = np.arange(len(compared))
         token = (place[word_of] >= 0).nonzero()[0]
-        word, sentence = place[word_of[token]], np.cumsum(batch.tokens.flags & f.SENTENCE > 0)[token]
+        word, sentence = place[word_of[token]], np.cumsum(batch.tokens.flags & f.SENTENCE > 0, dtype=np.int64)[token]
         first_token = np.searchsorted(token, batch.tokens.first)
         hashes = batch.tokens.hash[words.token[compared]]
         if self._vectors:
@@ -111,7 +112,7 @@ class WeightedFeatures(Method[WeightedFeaturesOptions]):
                 distances = cilin.FARTHEST * (1 - np.clip(vectors @ vectors.T, 0, 1))
                 np.fill_diagonal(distances, 0)
             own = slice(first_token[text], first_token[text + 1])
-            together = co_occurrence(word[own] - low, sentence[own] - sentence[own][0])
+            together = co_occurrence(word[own] - low, sentence[own])
             if self.options.weighted:
                 together = together * scores[compared[low:high]]
             factors[compared[low:high]] = cilin.similarity(distances).mean(axis=1) * together.sum(axis=1)
@@ -138,10 +139,23 @@ def position_weights(batch: Batch) -> NDArray[np.float64]:  # [tokens]
 
 def co_occurrence(word: NDArray[np.int64], sentence: NDArray[np.int64]) -> NDArray[np.float64]:  # [words, words]
     """(12): of the sentences that hold either word, the share that hold both."""
-    from scipy.sparse import csr_array
-
-    holds = csr_array((np.ones(len(word)), (word, sentence)))
-    holds.data[:] = 1
-    both = (holds @ holds.T).toarray()
+    both = np.zeros((word.max() + 1, word.max() + 1))
+    _count_pairs(word, sentence, both)
     either: NDArray[np.float64] = both.diagonal()[:, None] + both.diagonal() - both
-    return np.asarray(both / either)
+    return both / either
+
+
+@kernel
+def _count_pairs(word: NDArray[np.int64], sentence: NDArray[np.int64], both: NDArray[np.float64]) -> None:
+    """`word` and `sentence` are of the tokens, in the text's order."""
+    last_sentence, held, count = np.full(len(both), -1), np.empty(len(both), np.int64), 0
+    for token in range(len(word)):
+        if token and sentence[token] != sentence[token - 1]:
+            count = 0
+        new = word[token]
+        if last_sentence[new] != sentence[token]:
+            for other in held[:count]:
+                both[new, other] += 1
+                both[other, new] += 1
+            both[new, new] += 1
+            last_sentence[new], held[count], count = sentence[token], new, count + 1

@@ -58,9 +58,11 @@ class WordVectors(Method[WordVectorsOptions]):
         stored = json.loads((options.model / _FILE).read_text("utf-8"))
         self._names: list[str] = [keyword["name"] for keyword in stored]
         self._keys = np.array([int(keyword["key"], 16) for keyword in stored], np.uint64)
-        self._is_phrase = np.array([keyword["words"] > 1 for keyword in stored])
+        is_phrase = np.array([keyword["words"] > 1 for keyword in stored])
+        self._phrases, self._words = np.flatnonzero(is_phrase), np.flatnonzero(~is_phrase)
         self._vectors = StoredVectors(options.model)
         self._keywords = self._vectors_of(self._keys)
+        self._squares = (self._keywords**2).sum(axis=1)
 
     def _vectors_of(self, keys: NDArray[np.uint64]) -> NDArray[np.float32]:
         vectors = self._vectors.of(_names(keys))
@@ -68,18 +70,20 @@ class WordVectors(Method[WordVectorsOptions]):
 
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
         reading = read(batch, self._keys)
+        distinct, term = np.unique(reading.key, return_inverse=True)
+        vectors = self._vectors_of(distinct)
+        has_vector = np.asarray(vectors.any(axis=1))
         found: list[list[Tag]] = []
         for start, end in pairwise(reading.first.tolist()):
-            keys, at, counts = np.unique(reading.key[start:end], return_index=True, return_counts=True)
+            own, at, counts = np.unique(term[start:end], return_index=True, return_counts=True)
             common = np.lexsort((at, -counts))[:_MOST_TERMS]
-            vectors = self._vectors_of(keys[common])
-            if not (known := vectors.any(axis=1)).any():
+            if not len(known := common[has_vector[own[common]]]):
                 found.append([])
                 continue
-            scores = self._closeness(vectors[known], counts[common][known].astype(np.float32))
+            scores = self._closeness(vectors[own[known]], counts[known].astype(np.float32))
             chosen = self._choose(scores, top if self.options.number == "top" else min(top, -(-(end - start) // 4)))
-            terms = dict(zip(keys.tolist(), (at + start).tolist(), strict=True))
-            found.append([Tag(self._names[row], float(scores[row])) for row in chosen.tolist()])
+            terms = dict(zip(distinct[own].tolist(), (at + start).tolist(), strict=True))
+            found.append(list(map(Tag, [self._names[row] for row in chosen.tolist()], scores[chosen].tolist())))
             for tag, key in zip(found[-1], self._keys[chosen].tolist(), strict=True):
                 if key in terms:
                     token, length = reading.token[terms[key]], reading.length[terms[key]]
@@ -91,21 +95,22 @@ class WordVectors(Method[WordVectorsOptions]):
         """[keywords], between 0 and 1."""
         cosine, mean = self.options.distance == "cosine", counts @ words / counts.sum()
         points = np.vstack([words, unit(mean) if cosine else mean])
-        near: NDArray[np.floating] = points @ self._keywords.T
+        products = points @ self._keywords.T  # [words + 1, keywords]
+        # Each keyword's nearest word is picked first, so that only it and the mean need be turned into scores.
         if cosine:
-            near = (1 + near) / 2
+            near = (1 + np.stack([products[:-1].max(axis=0), products[-1]])) / 2
         else:
-            squares = (points**2).sum(axis=1)[:, None] + (self._keywords**2).sum(axis=1) - 2 * near
-            near = 1 / (1 + np.sqrt(np.maximum(squares, 0)))
-        blend = self.options.nearest * near[:-1].max(axis=0) + (1 - self.options.nearest) * near[-1]
-        return np.asarray(np.clip(blend, 0, 1))
+            squares = (points**2).sum(axis=1)[:, None] + self._squares - 2 * products
+            near = 1 / (1 + np.sqrt(np.maximum([squares[:-1].min(axis=0), squares[-1]], 0)))
+        return np.asarray(np.clip(self.options.nearest * near[0] + (1 - self.options.nearest) * near[1], 0, 1))
 
     def _choose(self, scores: NDArray[np.float32], count: int) -> NDArray[np.int64]:
-        order = np.argsort(-scores, kind="stable")
         if not self.options.split:
-            return order[:count]
-        phrase, share = self._is_phrase[order], round(count * self._is_phrase.mean())
-        return order.compress(np.where(phrase, np.cumsum(phrase) <= share, np.cumsum(~phrase) <= count - share))
+            return _best(scores, count)
+        share = round(count * (len(self._phrases) / len(scores)))
+        parts = [own[_best(scores[own], most)] for own, most in ((self._phrases, share), (self._words, count - share))]
+        chosen = np.sort(np.concatenate(parts))
+        return chosen[_best(scores[chosen], count)]
 
     @classmethod
     def train(cls, training: Training, options: WordVectorsTraining) -> dict[str, Any]:
@@ -120,6 +125,13 @@ class WordVectors(Method[WordVectorsOptions]):
         (training.out / _FILE).write_text(json.dumps(keywords, ensure_ascii=False, indent=0), "utf-8")
         share = sum(keyword["words"] > 1 for keyword in keywords) / len(keywords)
         return {"keywords": len(keywords), "share_of_phrases": share, "vectors": len(learned)}
+
+
+def _best(scores: NDArray[np.float32], count: int) -> NDArray[np.int64]:
+    """The places of the `count` best scores, the earlier of equals first. Only those are sorted."""
+    least = np.partition(scores, -count)[-count] if 0 < count < len(scores) else 0
+    good = np.flatnonzero(scores >= least)
+    return good[np.argsort(-scores[good], kind="stable")[:count]]
 
 
 def _names(keys: NDArray[np.uint64]) -> list[str]:
