@@ -118,12 +118,25 @@ def _vote(
     share: NDArray[np.float32],
     votes: NDArray[np.float32],
 ) -> None:
+    reached, walking = np.empty_like(root), np.empty_like(root)
     for text in range(len(votes)):
         for entry in range(first[text], first[text + 1]):
             vector[column[entry]] = value[entry]
-        for node in root:
-            while term[node] >= 0:
+        count = 0
+        for tree in range(len(root)):
+            reached[tree], walking[count] = root[tree], tree
+            count += term[root[tree]] >= 0
+        # Each step waits for memory, so the trees take their steps in turn, and their waits overlap.
+        while count:
+            still = 0
+            for place in range(count):
+                tree = walking[place]
+                node = reached[tree]
                 node = children[node, int(vector[term[node]] > limit[node])]
+                reached[tree], walking[still] = node, tree
+                still += term[node] >= 0
+            count = still
+        for node in reached:
             for vote in range(first_vote[node], first_vote[node + 1]):
                 votes[text, label[vote]] += share[vote]
         for entry in range(first[text], first[text + 1]):
