@@ -142,7 +142,8 @@ class Trial:
         if labels and hasattr(method, "probabilities"):
             columns, parts = [column_of[label] for label in labels], []
             for start in range(0, len(judged), PROBABILITY_ROWS):
-                texts = [tagger.inputs(self.examples[row].document)[0] for row in judged[start:][:PROBABILITY_ROWS]]
+                rows = judged[start : start + PROBABILITY_ROWS]
+                texts = [tagger.inputs(self.examples[row].document)[0] for row in rows]
                 parts.append(method.probabilities(Batch(texts))[:, columns])
                 self.progress(f"{result.scores.name}: AUC", start + len(texts), len(judged))
             areas, result.curves = roc(gold, labels, np.concatenate(parts))
