@@ -15,7 +15,8 @@ from tagwright.tagging.keywords.clusterers import Clusters, Floats
 from tagwright.tagging.keywords.corpus import Corpus
 from tagwright.tagging.keywords.ranking import PhraseOptions, best_rows, best_tags
 from tagwright.tagging.keywords.tfidf import tf_idf
-from tagwright.tagging.keywords.vector_training import VectorOptions, VectorTraining, train_vectors, word_vectors
+from tagwright.tagging.keywords.vector_options import VectorOptions, word_vectors
+from tagwright.tagging.keywords.vector_training import VectorTraining, train_vectors
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases

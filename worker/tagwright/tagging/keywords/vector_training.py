@@ -1,42 +1,23 @@
-"""Word vectors for the methods that compare meanings: which ones they use, and training them on the user's texts."""
+"""Training word vectors on the user's texts, with gensim."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, repeat
-from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.keywords.corpus import batches, count_corpus
-from tagwright.tagging.method import Options, Training, TrainingOptions
+from tagwright.tagging.keywords.vector_options import folded_forms
+from tagwright.tagging.method import Training, TrainingOptions
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.characters import characters, string
-from tagwright.tagging.text.hub import MULTILINGUAL_MODEL
 from tagwright.tagging.text.vector_files import Subwords
-from tagwright.tagging.text.vectors import Vectors, open_vectors, prepared, store
+from tagwright.tagging.text.vectors import store
 
 _SHORTEST_SUBWORD, _LONGEST_SUBWORD = 3, 6
 _BUCKETS_A_WORD, _MOST_BUCKETS = 5, 200_000
-
-
-class VectorOptions(Options):
-    vectors: Path | str | None = Field(
-        None, description="A fastText, GloVe or word2vec file, or a Hugging Face model's name or folder."
-    )
-    model: Path | None = Field(None, description="Vectors and word counts that were trained on your own texts.")
-
-    def prepared(self) -> Self:
-        if self.model and not self.vectors:
-            return self
-        return self.model_copy(update={"vectors": prepared(self.vectors or MULTILINGUAL_MODEL)})
-
-    def opened(self) -> Vectors:
-        return open_vectors(self.vectors or self.model or MULTILINGUAL_MODEL)
 
 
 class Word2VecTraining(TrainingOptions):
@@ -48,21 +29,6 @@ class VectorTraining(Word2VecTraining):
     algorithm: Literal["fasttext", "word2vec"] = Field("fasttext", description="fastText also knows unseen words.")
     window: int = Field(5, ge=1, le=100, description="The words on each side that make a word's context.")
     epochs: int = Field(5, ge=1, le=1000, description="Passes over the texts.")
-
-
-def word_vectors(
-    vectors: Vectors, batch: Batch, token: NDArray[np.integer]
-) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-    """The vectors of the distinct words among these tokens, and each token's row in them."""
-    words, rows = np.unique(batch.words.of_token[token], return_inverse=True)
-    return vectors.of(_folded(batch, batch.words.token[words])), rows
-
-
-def _folded(batch: Batch, token: NDArray[np.integer]) -> list[str]:
-    """A word is the same in simplified and traditional characters, but `batch.forms` has whichever came first."""
-    text = string(characters().folded[batch.points])
-    starts, ends = batch.tokens.start[token].tolist(), batch.tokens.end[token].tolist()
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def train_vectors(training: Training, options: VectorTraining) -> dict[str, Any]:
@@ -102,8 +68,9 @@ def fitted(
             self.done += 1
             training.progress("Training vectors", self.done, model.epochs)
 
-    seed = options.seed % 2**32
-    model = model_type(vector_size=options.dimensions, min_count=options.min_count, seed=seed, workers=1, **settings)
+    model = model_type(
+        vector_size=options.dimensions, min_count=options.min_count, seed=options.seed, workers=1, **settings
+    )
     with tempfile.TemporaryFile() as file:
         file.writelines(" ".join(words).encode() + b"\n" for words in sentences)
         corpus = LineSentence(file)
@@ -119,7 +86,7 @@ def fitted(
 def _sentences(training: Training) -> Iterator[list[str]]:
     """Addresses and signatures are left out, so that nobody's private details end up in a model."""
     for _, batch in batches(training, "Reading texts"):
-        words, forms = batch.words, _folded(batch, batch.words.token)
+        words, forms = batch.words, folded_forms(batch, batch.words.token)
         token = (~(words.stop[words.of_token] | batch.aside | (batch.tokens.flags & f.ADDRESS > 0))).nonzero()[0]
         kept = [forms[row] for row in words.of_token[token].tolist()]
         yield from (kept[start:end] for start, end in pairwise(np.searchsorted(token, batch.tokens.first).tolist()))

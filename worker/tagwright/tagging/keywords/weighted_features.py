@@ -14,7 +14,8 @@ from pydantic import Field
 from tagwright.tagging.keywords import cilin
 from tagwright.tagging.keywords.corpus import Corpus, title_words
 from tagwright.tagging.keywords.ranking import best_rows, best_tags
-from tagwright.tagging.keywords.vector_training import VectorOptions, VectorTraining, train_vectors, word_vectors
+from tagwright.tagging.keywords.vector_options import VectorOptions, word_vectors
+from tagwright.tagging.keywords.vector_training import VectorTraining, train_vectors
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
