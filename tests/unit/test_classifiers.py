@@ -33,6 +33,11 @@ def model(request, tmp_path_factory):
     return folder
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_any_integer_is_a_seed(method, tmp_path):
+    assert train(method, *labelled_texts(40), tmp_path, METHODS[method] | {"seed": -1}).training["seed"] == -1
+
+
 def test_new_texts_get_their_one_label(model):
     texts, wanted = labelled_texts(100, seed=1)
     found = labels_of(model, texts)

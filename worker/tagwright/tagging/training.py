@@ -58,7 +58,9 @@ def train(
         # Beside `out`, so that moving it into place is a rename.
         with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as scratch:
             (draft := Path(scratch, "new")).mkdir()
-            summary = method_type(method).train(Training(texts, labels, draft, progress), settings)
+            # The libraries take no seed that is negative, and some none above 32 bits.
+            seeded = settings.model_copy(update={"seed": settings.seed % 2**32})
+            summary = method_type(method).train(Training(texts, labels, draft, progress), seeded)
             used = as_table(settings, lambda path: path.name)
             manifest = model_folder.write_manifest(draft, method, used, {"documents": len(texts)} | summary)
             check_destination(out)

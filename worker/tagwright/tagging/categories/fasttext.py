@@ -37,7 +37,9 @@ Floats = NDArray[np.float32]
 
 class FastTextTraining(ClassifierTraining):
     dimensions: int = Field(50, ge=2, le=1000, description="The length of each term's vector.")
-    epochs: int | None = Field(None, ge=1, description="Passes over the documents: 25, or more if they are few.")
+    epochs: int | None = Field(
+        None, ge=1, lt=2**31, description="Passes over the documents: 25, or more if they are few."
+    )
     learning_rate: float = Field(1.0, gt=0, description="The size of the first steps.")
 
 
@@ -75,7 +77,7 @@ class FastText(Classifier[ClassifierOptions]):
                     lr=options.learning_rate,
                     loss="ns" if len(task.labels) > MOST_LABELS_AGAINST_ALL else "ova" if task.many else "softmax",
                     neg=20,
-                    seed=options.seed,
+                    seed=options.seed % 2**31,
                     thread=1,  # Several threads race, and then the same seed gives another model.
                     verbose=0,
                 )

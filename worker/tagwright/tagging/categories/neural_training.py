@@ -118,7 +118,7 @@ class Trainer:
         self.task.progress(step_name, len(batches), len(batches))
 
     def shuffled_batches(self, epoch: int) -> list["Rows"]:
-        random = np.random.default_rng([self.task.seed % 2**32, epoch])
+        random = np.random.default_rng([self.task.seed, epoch])
         size = self.options.batch_size
         pools = in_parts(random.permutation(self.task.learn), size * BATCHES_SORTED_TOGETHER)
         batches = [rows for pool in pools for rows in in_parts(pool[self.lengths[pool].argsort(kind="stable")], size)]

@@ -24,7 +24,9 @@ TEXTS_AT_ONCE = 256
 
 class SvmTraining(ClassifierTraining):
     cost: float = Field(3.0, gt=0, description="Higher fits the examples more closely; lower suits noisy labels.")
-    gamma: float = Field(0.5, gt=0, description="How fast the kernel falls with the distance between two texts.")
+    gamma: float = Field(
+        0.5, gt=0, allow_inf_nan=False, description="How fast the kernel falls with the distance between two texts."
+    )
     most_documents: int = Field(
         10_000, ge=10, le=50_000, description="Learn from a sample of this many. Memory grows with its square."
     )

@@ -68,7 +68,7 @@ def spellings(words: Hashes, task: "Task") -> list[str]:
 
 
 def random_vectors(count: int, dimensions: int, task: "Task") -> Table:
-    random = np.random.default_rng(task.seed % 2**32)
+    random = np.random.default_rng(task.seed)
     return random.standard_normal((count, dimensions), np.float32) * np.float32(RANDOM_SCALE)
 
 
