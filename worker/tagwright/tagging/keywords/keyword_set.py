@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.hashing import SEED, find, kernel, table, with_word
-from tagwright.tagging.text.noun_phrases import content
+from tagwright.tagging.text.noun_phrases import content, span_keys
 
 _LONGEST = 8
 
@@ -23,8 +23,8 @@ class Reading(NamedTuple):
 
 def phrase_keys(phrases: Batch) -> NDArray[np.uint64]:
     """The key under which `read` finds each of these texts as a whole."""
-    keys = np.empty(len(phrases), np.uint64)
-    _phrase_keys(phrases.tokens.first, phrases.words.key[phrases.words.of_token], keys)
+    first, words = phrases.tokens.first, phrases.words
+    keys: NDArray[np.uint64] = span_keys(words.key[words.of_token], first[:-1], np.diff(first))
     return keys
 
 
@@ -38,15 +38,6 @@ def read(batch: Batch, keywords: Sequence[int] | NDArray[np.uint64]) -> Reading:
     _read(words.key[words.of_token], tokens.flags, usable, words.stop[words.of_token], noun, *known, key, length)
     token = length.nonzero()[0]
     return Reading(np.searchsorted(token, tokens.first), key[token], token, length[token])
-
-
-@kernel
-def _phrase_keys(first: NDArray[np.int32], words: NDArray[np.uint64], keys: NDArray[np.uint64]) -> None:
-    for phrase in range(len(keys)):
-        state = SEED
-        for token in range(first[phrase], first[phrase + 1]):
-            state = with_word(state, words[token])
-        keys[phrase] = state
 
 
 @kernel

@@ -5,15 +5,13 @@ section 2.1.1 of Shen's thesis (Concordia University, 2021).
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.tagging.keywords.ranking import RepeatOptions, best_tags
 from tagwright.tagging.method import Method, Tag
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import SEED, kernel, with_word
-from tagwright.tagging.text.noun_phrases import Phrases, distinct, noun_phrases, terms
+from tagwright.tagging.text.noun_phrases import Phrases, distinct, noun_phrases, span_keys, terms
 
 
 class RakeOptions(RepeatOptions):
@@ -53,17 +51,6 @@ def between_stop_words(batch: Batch, min_words: int, max_words: int) -> Phrases:
     joined = inside & np.roll(inside, 1) & (flags & f.BREAK == 0) & (np.roll(flags, 1) & f.POSSESSIVE == 0)
     token = (inside & ~joined).nonzero()[0].astype(np.int32)
     length = ((inside & ~np.roll(joined, -1)).nonzero()[0] + 1 - token).astype(np.int32)
-    keys = _span_keys(words.key[words.of_token], token, length)
+    keys = span_keys(words.key[words.of_token], token, length)
     phrases, _ = distinct(np.searchsorted(token, batch.tokens.first), token, length, keys)
     return phrases.where((phrases.length >= min_words) & (phrases.length <= max_words))
-
-
-@kernel
-def _span_keys(keys: NDArray[np.uint64], token: NDArray[np.int32], length: NDArray[np.int32]) -> NDArray[np.uint64]:
-    found = np.empty(len(token), np.uint64)
-    for span in range(len(token)):
-        state = SEED
-        for at in range(token[span], token[span] + length[span]):
-            state = with_word(state, keys[at])
-        found[span] = state
-    return found

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import find_slot, kernel, table_size
+from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_word
 from tagwright.tagging.text.roles import INSIDE
 
 
@@ -79,6 +79,18 @@ def distinct(
     source = source[: new_first[-1]]
     uses = np.bincount(rows, minlength=len(source)).astype(np.int32)
     return Phrases(new_first, token[source], length[source], uses, source), rows
+
+
+@kernel
+def span_keys(keys: NDArray[np.uint64], token: NDArray[np.int32], length: NDArray[np.int32]) -> NDArray[np.uint64]:
+    """The key of each span of tokens, from the `keys` [tokens] of their words."""
+    found = np.empty(len(token), np.uint64)
+    for span in range(len(token)):
+        state = SEED
+        for at in range(token[span], token[span] + length[span]):
+            state = with_word(state, keys[at])
+        found[span] = state
+    return found
 
 
 @kernel
