@@ -148,6 +148,20 @@ def test_cilin_distances(tmp_path):
         scored(CHINESE, method="weighted-features", thesaurus=path)
 
 
+@pytest.mark.parametrize(
+    "line", ["Aa01A02 # 卫星 月球", "Aa01A02＃卫星，月球", '"Aa01A02#","卫星、月球"', "\ufeffAa01A02# 卫星\u3000月球"]
+)
+def test_a_cilin_line_as_people_type_it(tmp_path, line):
+    (path := tmp_path / "cilin.txt").write_text(f"Aa01A01= 火箭\n{line}", encoding="utf-8")
+    distances = Cilin(path, "utf-8").distances(hash_words(["卫星"]), hash_words(["月球", "火箭"]))
+    assert distances[0] == pytest.approx([0.3, 0.6])
+
+
+def test_a_folder_is_no_thesaurus(tmp_path):
+    with pytest.raises(TagwrightError, match="Cannot read"):
+        scored(CHINESE, method="weighted-features", thesaurus=tmp_path)
+
+
 def test_yangs_basic_form_and_number_of_keywords():
     basic = {"method": "weighted-features", "form": "basic"}
     once, twice = (scored({"title": title, "text": "The galaxy. The oven."}, **basic) for title in ("", "The oven"))

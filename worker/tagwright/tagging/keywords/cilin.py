@@ -1,6 +1,7 @@
 """Word similarity from the extended Tongyici Cilin thesaurus, by equations 8 to 10 of Yang's paper."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from numpy.typing import NDArray
 from tagwright.errors import TagwrightError
 from tagwright.tagging.text.hashing import hash_words
 
-# A line is a code of five levels, a flag, and words: "Aa01A01= 人 士 人物".
-_LINE = re.compile(r"\s*([A-Za-z]{2}\d\d[A-Za-z]\d\d)([=#@])(.*)", re.ASCII)
+# A line is a code of five levels, a flag, and words: "Aa01A01= 人 士 人物". A spreadsheet may have put them in cells.
+_LINE = re.compile(r'[\s"\ufeff]*([A-Za-z]{2}[0-9]{2}[A-Za-z][0-9]{2})[\s,;"]*([=#@])(.*)')
 _LEVEL_ENDS = (1, 2, 4, 5, 7)
 FARTHEST = 10.0
 # By the number of levels that two codes share. Words on a line flagged # are related, and on other lines the same.
@@ -27,10 +28,14 @@ def similarity(distances: NDArray[np.floating]) -> NDArray[np.float64]:
 class Cilin:
     def __init__(self, path: Path, encoding: str) -> None:
         try:
-            lines = path.read_text(encoding).splitlines()
+            # Texts are in this form too. It also turns the full-width marks of a Chinese keyboard into plain ones.
+            lines = unicodedata.normalize("NFKC", path.read_text(encoding)).splitlines()
+        except OSError as error:
+            raise TagwrightError(f"Cannot read {path}: {error.strerror}.") from error
         except (UnicodeError, LookupError) as error:
             raise TagwrightError(
-                f'Cannot read {path} as {encoding}. Cilin is published in GBK: set thesaurus_encoding = "gbk".'
+                f'Cannot read {path} as {encoding}. Set thesaurus_encoding = "gbk" for Cilin as it is published, '
+                'or "utf-8" for a copy that was saved so.'
             ) from error
         senses: dict[int, list[int]] = defaultdict(list)
         numbers: dict[str, int] = {}
@@ -38,7 +43,7 @@ class Cilin:
         levels, related = [[-1] * len(_LEVEL_ENDS)], [False]
         for found in filter(None, map(_LINE.match, lines)):
             code, flag, words = found.groups()
-            for word in hash_words(re.findall(r'[^\s,;"]+', words)).tolist():
+            for word in hash_words(re.findall(r'[^\s,;、"]+', words)).tolist():
                 senses[word].append(len(levels))
             levels.append([numbers.setdefault(code[:end].lower(), len(numbers)) for end in _LEVEL_ENDS])
             related.append(flag == "#")
