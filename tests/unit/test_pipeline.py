@@ -41,6 +41,12 @@ def load(folder, text, **files):
         ('[taggers."a.b"]', "cannot be named"),
         ("[taggers.id]", "cannot be named"),
         ('language = "klingon"', "ISO 639-1"),
+        ('[taggers.k]\nblock_patterns = ["a{99999999999}"]', "Not a regular expression"),
+        ('[taggers.k]\nblock_patterns = "^a"', "should be a list"),
+        ('[taggers.k]\naliases = { node.js = "nodejs" }', r"aliases\.node = "),
+        ('[taggers.k]\nmethod = "ensemble"\nmembers = [{ weight = 0 }]', r"members\.weight = 0"),
+        ('[taggers.k]\nvocabulary = "~$terms.csv"', "no file or folder"),
+        pytest.param(f"[taggers.k]\nblock = {'acme, ' * 60!r}", "no file or folder", id="a long list as a string"),
         ("fields = [1]", "list of field names"),
         ("fields = [", "not valid TOML"),
     ],
@@ -53,7 +59,7 @@ def test_a_mistake_is_named(tmp_path, text, message):
 def test_the_default_is_the_ready_pipeline_of_that_name():
     assert Pipeline.load("default") == Pipeline.from_options()
     with pytest.raises(TagwrightError, match=r"Ready ones:.*default"):
-        Pipeline.load("nonsense")
+        Pipeline.load("~nonsense")
 
 
 def test_the_id_follows_content_and_not_paths(tmp_path):

@@ -7,6 +7,7 @@ from typing import Any
 from tagwright.tagging.model_folder import read_manifest
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.settings import TaggerSettings, as_table
+from tagwright.tagging.validation import existing
 
 Tables = dict[str, dict[str, Any]]
 
@@ -39,9 +40,7 @@ def lay_over(
 def supply_model(tables: Any, base: Path, model: Path) -> None:
     """Before a pipeline file is checked, put `--model` in the place of the one model that it names and lacks."""
     named = [table for table in tables.values() if isinstance(table, dict)] if isinstance(tables, dict) else []
-    lacking = [
-        table for table in named if "model" in table and not (base / Path(str(table["model"])).expanduser()).exists()
-    ]
+    lacking = [table for table in named if "model" in table and not existing(str(table["model"]), base)]
     if len(lacking) == 1 and lacking[0].get("method", trained := read_manifest(model).method) == trained:
         lacking[0]["model"] = model
 

@@ -15,7 +15,7 @@ from tagwright.tagging.digests import value_digest
 from tagwright.tagging.documents import CONVENTIONAL, language_code
 from tagwright.tagging.overrides import lay_over, supply_model
 from tagwright.tagging.settings import FieldNames, TaggerSettings, as_table, field_names, replaced
-from tagwright.tagging.validation import checked, located, refuse_unknown, validated
+from tagwright.tagging.validation import checked, existing, located, refuse_unknown, validated
 
 FORMAT = 1
 MAX_FILE_BYTES = 16 << 20
@@ -46,8 +46,8 @@ class Pipeline(BaseModel):
 
         Training leaves out the `taggers`, whose models it makes. A `model` stands in for one that is not there.
         """
-        path = Path(source).expanduser()
-        if not path.exists() or path.is_dir():
+        path = existing(source, Path())
+        if path is None or path.is_dir():
             ready = {file.stem: file for file in sorted(locations.shipped("pipelines").glob("*.toml"))}
             if (name := str(source).removeprefix("pipelines/").removesuffix(".toml")) not in ready:
                 raise TagwrightError(f"There is no pipeline file {str(source)!r}. Ready ones: {', '.join(ready)}.")

@@ -29,7 +29,7 @@ def field_names(value: Any) -> Any:
 def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise ValueError(f"Not a regular expression: {error}") from None
     return pattern
 

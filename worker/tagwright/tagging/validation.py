@@ -1,6 +1,8 @@
 """Settings that a person typed, checked against their model, with errors that name the valid choices."""
 
 import difflib
+import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -37,10 +39,16 @@ def checked(model: type[ModelT], data: Mapping[str, Any], base: Path | None) -> 
         raise TagwrightError(_explain(error)) from None
 
 
+def existing(path: str | Path, base: Path) -> Path | None:
+    """pathlib would raise for a name that is too long, or that begins with `~` and names no user."""
+    found = base / os.path.expanduser(path)  # noqa: PTH111
+    return found if os.path.exists(found) else None  # noqa: PTH110
+
+
 def located(path: Path, base: Path) -> Path:
-    found = base / path.expanduser()
-    if not found.exists():
-        raise TagwrightError(f"There is no file or folder {str(path)!r}: looked for {found.absolute()}.")
+    if (found := existing(path, base)) is None:
+        looked_for = (base / os.path.expanduser(path)).absolute()  # noqa: PTH111
+        raise TagwrightError(f"There is no file or folder {str(path)!r}: looked for {looked_for}.")
     # Only the parent is resolved: a link's own name says how to read the file, and its target's may not.
     return found.resolve() if found.is_dir() else found.parent.resolve() / found.name
 
@@ -49,7 +57,7 @@ def _local_or_named(annotation: Any, value: Any, base: Path) -> Any:
     """An option of type `Path | str` is a path if it looks like one or exists, and otherwise a name on a hub."""
     if not isinstance(value, str) or not value or Path not in (annotation, *get_args(annotation)):
         return value
-    if str in get_args(annotation) and not value.startswith((".", "/", "~")) and not (base / value).exists():
+    if str in get_args(annotation) and not value.startswith((".", "/", "~")) and not existing(value, base):
         return value
     return located(Path(value), base)
 
@@ -57,9 +65,12 @@ def _local_or_named(annotation: Any, value: Any, base: Path) -> Any:
 def _explain(error: ValidationError) -> str:
     problem = error.errors()[0]
     message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-    if not problem["loc"]:
+    # In TOML's words, since that is what the person wrote.
+    message = re.sub(r"valid dictionary.*", "table", message.replace("valid tuple", "list"))
+    # Places in lists are left out, and so are pydantic's names for the choices of a union, such as `dict[str,str]`.
+    keys = [key for key in problem["loc"] if isinstance(key, str) and "[" not in key]
+    if not keys:
         return f"{message}."
-    key = problem["loc"][0]
     if problem["type"] == "missing":
-        return f"The key {str(problem['loc'][-1])!r} is required."
-    return f"{key} = {problem['input']!r:.80}: {message}."
+        return f"The key {keys[-1]!r} is required."
+    return f"{'.'.join(keys)} = {problem['input']!r:.80}: {message}."
