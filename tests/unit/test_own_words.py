@@ -179,6 +179,10 @@ def test_blocked_words_and_patterns_leave_room_for_other_tags(tmp_path):
     assert tags(top=3, block=tmp_path / "block.txt") == tags(top=3, block_patterns=["PANEL$", "^acme"]) == expected[:3]
 
 
+def test_a_word_boundary_that_toml_read_as_a_backspace_still_blocks():
+    assert tags(block_patterns=["\bacme\b"]) == tags(block_patterns=[r"\bacme\b"]) != tags()
+
+
 def test_a_long_block_list_still_fills_the_top():
     document = ". ".join(f"The product{letter}{other} is here" for letter in "abcdef" for other in "abcdefg")
     every = tags(document, top=100)
