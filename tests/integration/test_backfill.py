@@ -18,8 +18,10 @@ from support.feeds import (
     wrongly_tagged,
 )
 from tagwright import TagwrightError
+from tagwright.engine.client import Engine
+from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store, state_index
-from tagwright.indexing import removal
+from tagwright.indexing import leases, removal
 from tagwright.indexing.backfill import Backfill
 from tagwright.indexing.jobs import find_job
 from tagwright.indexing.records import Progress
@@ -229,6 +231,62 @@ def test_remove_restores_each_source_and_leaves_no_state(engine, index_name):
     assert engine.request("GET", f"/{index_name}/_alias")[index_name]["aliases"] == {}
     assert key not in json.dumps(engine.optional("POST", f"/{state_index()}/_search", {"size": 10000}))
     assert backfill(engine, index_name) == Counts(tagged=50)
+
+
+def test_remove_reaches_a_document_that_is_edited_before_its_turn(engine, index_name):
+    put(engine, index_name, 100)
+    backfill(engine, index_name)
+    edits = [{"99": {"doc": {"views": 1}}}]
+
+    def edit(counts):
+        if edits:
+            put(engine, index_name, edits.pop(), op="update")
+
+    counts, left = removal.remove(engine, index_name, keep_tags=False, during_loads=False, on_page=edit)
+    assert (counts.total, left, facet(engine, index_name)) == (100, {}, {})
+
+
+def test_remove_says_so_where_the_application_keeps_ahead_of_it(engine, index_name, monkeypatch):
+    put(engine, index_name, 2)
+    backfill(engine, index_name)
+    without_tags = removal._without_tags
+
+    def overtaken(hit, source):
+        put(engine, index_name, {"1": {"doc": {"seen": hit.seq_no}}}, op="update")
+        return without_tags(hit, source)
+
+    monkeypatch.setattr(removal, "_without_tags", overtaken)
+    assert "Run it again" in remove(engine, index_name)[1][index_name]
+    assert find_job(engine, index_name)
+
+
+def test_a_feed_does_not_bring_a_deleted_state_index_back(engine, index_name, monkeypatch):
+    monkeypatch.setenv("TAGWRIGHT_STATE_INDEX", f"{index_name}-state")
+    monkeypatch.setattr(leases, "BEAT_SECONDS", 0)
+    put(engine, index_name, 5)
+    with pytest.raises(TagwrightError, match="It was removed"), open_feed(engine, index_name) as feed:
+        follow(feed, lambda: feed.counts.tagged)
+        Store(engine).drop()
+        follow(feed, lambda: False)
+    assert engine.optional("GET", f"/{index_name}-state") is None
+
+
+@pytest.mark.parametrize("target", ["", " ", ","])
+@pytest.mark.parametrize("use", [remove, job_status, backfill])
+def test_an_empty_name_never_means_every_index(use, target):
+    # An engine that knows only its version, so that a fault here cannot harm a shared cluster.
+    def send(method, path, *_):
+        assert path == "/" or path.startswith(f"/{state_index()}/")
+        return b'{"version": {"distribution": "opensearch"}}'
+
+    with pytest.raises(TagwrightError, match="names no index"):
+        use(Engine(send), target)
+
+
+@pytest.mark.parametrize("pattern", ["*", "_all"])
+def test_a_pattern_does_not_mean_the_systems_indices(pattern):
+    names = ["articles", ".kibana_1", ".ds-logs-000001", state_index()]
+    assert [name for name in names if wanted(name, pattern)] == ["articles", ".ds-logs-000001"]
 
 
 def test_remove_refuses_while_a_feed_runs(engine, index_name):

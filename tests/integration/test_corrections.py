@@ -8,6 +8,7 @@ from tagwright.engine.state import state_index
 from tagwright.indexing import upkeep
 from tagwright.indexing.curation import CorrectionError, Curation
 from tagwright.indexing.destination import our_mapping
+from tagwright.indexing.jobs import find_job
 from tagwright.indexing.stamping import Stamper
 from tagwright.indexing.work import Counts
 
@@ -48,6 +49,19 @@ def test_a_documents_corrections_survive_reindexing_and_retagging(engine, index_
         backfill(engine, index_name, top=4)
         tags = keywords(engine, index_name)["1"]
         assert (tags[0], best in tags) == ("Editor's pick", False)
+
+
+def test_a_closed_index_does_not_fail_the_tidying(engine, index_name):
+    for name in "ab":
+        put(engine, f"{index_name}-{name}", 2)
+    backfill(engine, pattern := f"{index_name}-*")
+    curation = Curation(engine, pattern)
+    curation.add(f"{index_name}-a", "1", None, "keywords", "pick")
+    engine.request("DELETE", f"/{index_name}-a/_doc/1")
+    engine.request("POST", f"/{index_name}-b/_close")
+    assert not upkeep.tidy(engine, find_job(engine, pattern))
+    # The closed index may be where the document has gone.
+    assert [correction.missing_since for correction in curation.corrections()] == [None]
 
 
 def test_a_deleted_document_leaves_nothing_in_our_state(engine, index_name, curation, monkeypatch):

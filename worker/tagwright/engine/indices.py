@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.errors import TagwrightError
 
 Settings = dict[str, Any]
 
@@ -17,6 +18,12 @@ def all_settings(engine: Engine, target: str, names: str = "") -> dict[str, Sett
     path = f"/{quoted(target)}/_settings/{names}".removesuffix("/")
     reply = engine.optional("GET", path, flat_settings=True, ignore_unavailable=True, expand_wildcards="open,closed")
     return {name: index["settings"] for name, index in (reply or {}).items()}
+
+
+def check_named(target: str) -> None:
+    """To the engine no name means every index, and an unset shell variable must not come to that."""
+    if not target.replace(",", "").strip():
+        raise TagwrightError(f"{target!r} names no index. Name an index, alias, pattern or data stream.")
 
 
 def check_exists(engine: Engine, target: str) -> None:

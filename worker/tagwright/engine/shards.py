@@ -46,7 +46,8 @@ _STATS = "indices.*.uuid," + ",".join(
 
 def wanted(name: str, target: str) -> bool:
     """A pattern is not taken to mean the system's indices, or our own."""
-    return not is_ours(name) and (not name.startswith(".") or name.startswith(".ds-") or "*" not in target)
+    is_pattern = "*" in target or target == "_all"
+    return not is_ours(name) and (not name.startswith(".") or name.startswith(".ds-") or not is_pattern)
 
 
 def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:

@@ -15,7 +15,7 @@ from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import jobs
 from tagwright.indexing.corrections import Corrections, corrections_of, scope_of
-from tagwright.indexing.records import Correction, Job, Owner
+from tagwright.indexing.records import Correction, Job
 from tagwright.indexing.stored import Tags, read_stored
 from tagwright.indexing.sweep import KEEP, Sweep
 from tagwright.tagging.documents import FIELD, MAX_TAG_CHARS, clean
@@ -90,14 +90,21 @@ class Curation:
             raise CorrectionError(f"There is no tagger {new.tagger!r}. Choose from: {', '.join(job.taggers)}.")
         if self.store.count(Correction, job=job.key) >= MOST_CORRECTIONS:
             raise CorrectionError(f"A job keeps {MOST_CORRECTIONS:,} corrections. Use a block list or aliases instead.")
+        uuids = jobs.index_uuids(self.engine, new.index or self.target)
+        for name, other in jobs.owning_jobs(self.engine, uuids).items():
+            if other.key != job.key:
+                raise CorrectionError(
+                    f"{name} belongs to the job on {other.target!r}, which keeps its own corrections. "
+                    "Serve one job's indices at a time."
+                )
         if new.index:
-            new.uuid = jobs.index_uuids(self.engine, new.index).get(new.index)
+            new.uuid = uuids.get(new.index)
         self._save(new)
         return new
 
     def _save(self, correction: Correction) -> None:
         self.store.save(correction, refresh=True, force=True)
-        jobs.change_job(self.engine, correction.job, lambda job: setattr(job, "revision", secrets.token_hex(8)))
+        jobs.mark_corrected(self.engine, correction.job)
 
 
 def _checked(tag: str) -> str:
@@ -120,7 +127,7 @@ def apply_corrections(engine: Engine, job: Job, settle: float) -> None:
 
     sweep = Sweep(engine, job, revise, settle, tagging=True)
     query = corrections.marking_scopes(all_of(_borne_on(records)))
-    owners = [o for o in store.find(Owner, job=job.key) if jobs.index_uuids(engine, o.index).get(o.index) == o.key]
+    owners, _ = jobs.owned_indices(engine, job.key)
     if left := sweep.run({owner.index: query for owner in owners}):
         raise TagwrightError(
             f"The corrections are saved, but have not reached every index. {next(iter(left.values()))}"

@@ -105,18 +105,21 @@ class Feed:
             self._collect(0.1)
         with contextlib.suppress(EngineError):
             if self.engine_trouble is None or not self.engine_trouble[1].passing:
-                for index in self.indices:
-                    index.save()
+                if self.store.get(Job, self.job.key):
+                    for index in self.indices:
+                        index.save()
                 self.store.delete([Heartbeat(key=self.id, job=self.job.key)])
 
     def _keep_up(self, now: float) -> None:
-        if now >= self._saved + SAVE_SECONDS:
+        beat_due = now >= self._beaten + leases.BEAT_SECONDS
+        if beat_due or now >= self._saved + SAVE_SECONDS:
+            # This fails where our state has been deleted, which a write would create again without its mapping.
             self.job = load_job(self.engine, self.job.key)
             for index in self.indices:
                 index.save()
             self._saved = now
             self._take_stock(now)
-        if now >= self._beaten + leases.BEAT_SECONDS:
+        if beat_due:
             self._beat()
             self._beaten = now
         if now >= self._next_poll:

@@ -2,13 +2,15 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from tagwright import locations
+from tagwright.batching import batches
 from tagwright.engine import files
 from tagwright.engine.client import Engine
-from tagwright.engine.indices import all_settings
+from tagwright.engine.indices import all_settings, check_named
 from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store
 from tagwright.indexing.records import Correction, Failure, Job, Owner, Progress
@@ -27,11 +29,33 @@ def index_uuids(engine: Engine, target: str) -> dict[str, str]:
 
 def find_job(engine: Engine, target: str) -> Job | None:
     """The job made under this name, or else one that owns an index which the name stands for."""
+    check_named(target)
     store = Store(engine)
     if job := store.get(Job, job_key(target)) or next(store.find(Job, target=target), None):
         return job
     owners = (store.get(Owner, uuid) for _, uuid in sorted(index_uuids(engine, target).items()))
     return next((job for owner in owners if owner and (job := store.get(Job, owner.job))), None)
+
+
+def owning_jobs(engine: Engine, uuids: Mapping[str, str]) -> dict[str, Job]:
+    """By index name, for those that have an owner. A pattern can stand for indices of several jobs."""
+    store = Store(engine)
+    owners = {owner.key: owner.job for owner in store.find(Owner)}
+    keys = {name: owners[uuid] for name, uuid in uuids.items() if uuid in owners}
+    found = {key: store.get(Job, key) for key in set(keys.values())}
+    return {name: job for name, key in keys.items() if (job := found[key])}
+
+
+def owned_indices(engine: Engine, key: str) -> tuple[list[Owner], list[Owner]]:
+    """A job's indices that are still there, and those that have been deleted, even if another has taken the name."""
+    present: list[Owner] = []
+    gone: list[Owner] = []
+    # Few at a time, since the names go into a request's path.
+    for owners in batches(Store(engine).find(Owner, job=key), 10):
+        existing = index_uuids(engine, ",".join(owner.index for owner in owners))
+        for owner in owners:
+            (present if existing.get(owner.index) == owner.key else gone).append(owner)
+    return present, gone
 
 
 def load_job(engine: Engine, key: str) -> Job:
@@ -45,6 +69,11 @@ def change_job(engine: Engine, key: str, change: Callable[[Job], None]) -> Job:
         change(job := load_job(engine, key))
         if Store(engine).save(job, refresh=True):
             return job
+
+
+def mark_corrected(engine: Engine, key: str) -> None:
+    """Workers and servers read the job's corrections again when its revision changes."""
+    change_job(engine, key, lambda job: setattr(job, "revision", secrets.token_hex(8)))
 
 
 def job_pipeline(engine: Engine, job: Job) -> Pipeline:

@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 
 from tagwright.engine import dialect, reads, shards
 from tagwright.engine.client import Engine, EngineError, quoted
-from tagwright.engine.indices import Settings, all_settings, check_exists, mapped_fields, mapping_of, under_by_query
+from tagwright.engine.indices import (
+    Settings,
+    all_settings,
+    check_exists,
+    check_named,
+    mapped_fields,
+    mapping_of,
+    under_by_query,
+)
 from tagwright.engine.source import SourceReader
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
@@ -56,7 +64,8 @@ def plan(
 ) -> Plan:
     """With `inline`, tags are added before indexing, so what only a write-back would damage is no obstacle."""
     dialect.check_engine(engine)
-    if not target.strip() or ":" in target:
+    check_named(target)
+    if ":" in target:
         raise TagwrightError(f"{target!r} is no index of this cluster. Name an index, alias, pattern or data stream.")
     if not (may_be_empty and "*" in target):
         check_exists(engine, target)

@@ -32,27 +32,30 @@ def remove(
     for name, uuid in uuids.items():
         if any(leases.live_holder(store, progress) for progress in store.find(Progress, uuid=uuid)):
             raise TagwrightError(f"A feed is at work on {name}, and would tag it again. Stop `tagwright run` first.")
-    owners = {job.key} if job else set()
-    owners |= {owner.job for uuid in uuids.values() if (owner := store.get(Owner, uuid))}
-
-    rules = job or Job(key="", job="", target=target, pipeline={}, config="", fields=[], taggers=[])
-    sweep = Sweep(engine, msgspec.structs.replace(rules, during_loads=during_loads), _without_tags, 0, tagging=False)
-    sweep.on_page = on_page
+    owning = jobs.owning_jobs(engine, uuids)
+    keys = {one.key for one in (job, *owning.values()) if one}
+    unowned = job or Job(key="", job="", target=target, pipeline={}, config="", fields=[], taggers=[])
     views = shards.views(engine, target)
     # Forgotten first, so that a backfill after an interrupted removal looks at every document again.
     for uuid in uuids.values():
         store.delete(store.find(Progress, uuid=uuid))
-    left = {} if keep_tags else sweep.run({n: all_of(views[n].filter if n in views else None) for n in uuids})
+    counts, left = Counts(), dict[str, str]()
+    for name in () if keep_tags else uuids:
+        # What was declared about external versions holds for each job's own indices.
+        rules = msgspec.structs.replace(owning.get(name, unowned), during_loads=during_loads)
+        sweep = Sweep(engine, rules, _without_tags, 0, tagging=False)
+        sweep.counts, sweep.on_page = counts, on_page
+        left |= sweep.run({name: all_of(views[name].filter if name in views else None)})
     for name in uuids.keys() - left.keys():
         # Through a filtered alias we have cleared only a part, and the rest of the index stays the job's.
         if name not in views or views[name].filter is None or (job and job.target == target):
             remove_aliases(engine, name)
             jobs.release(engine, uuids[name])
-    for key in owners:
+    for key in keys:
         _drop_if_idle(engine, key)
     if not store.count(Job):
         store.drop()
-    return sweep.counts, left
+    return counts, left
 
 
 def _without_tags(hit: Hit, source: Mapping[str, Any]) -> msgspec.UnsetType | None:
@@ -62,8 +65,8 @@ def _without_tags(hit: Hit, source: Mapping[str, Any]) -> msgspec.UnsetType | No
 
 def _drop_if_idle(engine: Engine, key: str) -> None:
     store = Store(engine)
-    owned = list(store.find(Owner, job=key))
-    if not any(jobs.index_uuids(engine, owner.index).get(owner.index) == owner.key for owner in owned):
+    present, _ = jobs.owned_indices(engine, key)
+    if not present:
         for kind in (Correction, Failure, Progress, Heartbeat, Owner, Job):
             store.delete(store.find(kind, job=key))
         jobs.drop_unused_files(engine)

@@ -8,7 +8,7 @@ from tagwright.engine import reads, shards
 from tagwright.engine.client import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
-from tagwright.indexing import failures, spans
+from tagwright.indexing import failures, jobs, spans
 from tagwright.indexing.backfill import PATIENCE
 from tagwright.indexing.cursor import MOST_RUNS
 from tagwright.indexing.records import Failure, Job
@@ -16,10 +16,16 @@ from tagwright.indexing.work import Counts, Runner, Task
 
 
 def retry(engine: Engine, job: Job, target: str, runner: Runner) -> Counts:
-    """A record goes when its document has been tagged, or needs no tags. Otherwise it stays."""
+    """A record goes when its document has been tagged, or needs no tags. Otherwise it stays.
+
+    `job` is for the indices that have no owner.
+    """
     store, counts = Store(engine), Counts()
     views = shards.views(engine, target)
-    for name, index in shards.shard_stats(engine, target).items():
+    stats = shards.shard_stats(engine, target)
+    owning = jobs.owning_jobs(engine, {name: index.uuid for name, index in stats.items()})
+    for name, index in stats.items():
+        key = owning.get(name, job).key
         for batch in batches(store.find(Failure, uuid=index.uuid), MOST_RUNS):
             query = reads.all_of({"ids": {"values": [failure.id for failure in batch]}})
             tasks: deque[tuple[Task, Failure]] = deque()
@@ -29,7 +35,7 @@ def retry(engine: Engine, job: Job, target: str, runner: Runner) -> Counts:
                 # One task a document, so that one which kills its worker again takes no other with it.
                 for failure in (failure for failure in batch if (failure.id, failure.routing) in here):
                     numbers = spans.of_numbers([here[failure.id, failure.routing]])
-                    task = Task(job.key, name, index.uuid, shard.history, number, shard.node, numbers, view=views[name])
+                    task = Task(key, name, index.uuid, shard.history, number, shard.node, numbers, view=views[name])
                     tasks.append((task, failure))
             _run(store, runner, tasks, counts)
             store.delete(failures.outlived(engine, batch))

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.indices import check_named
 from tagwright.engine.reads import Query, all_of, count
 from tagwright.errors import TagwrightError
 from tagwright.indexing.corrections import Corrections
@@ -47,6 +48,7 @@ def index_sample(
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
 ) -> Sample:
     """Documents whose `tagger` tags people have corrected come first. Our own tags are never even fetched."""
+    check_named(target)
     wanted = all_of(parse_query(query), reader.pipeline.query)
     total = count(engine, target, wanted)
     if query and not total:

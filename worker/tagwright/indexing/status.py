@@ -62,20 +62,23 @@ class Status(msgspec.Struct):
 
 
 def job_status(engine: Engine, target: str) -> Status:
+    job = jobs.find_job(engine, target)
     check_exists(engine, target)
     status = Status(target, documents=_count(engine, target, {"match_all": {}}))
-    if (job := jobs.find_job(engine, target)) is None:
+    if job is None:
         status.pending = status.documents
         return status
     status.job, status.config, status.taggers = job.target, job.config, job.taggers
-    status.corrections_pending = job.applied != job.revision
-    status.tagged = _count(engine, target, has_tags(job.taggers))
+    owning = jobs.owning_jobs(engine, jobs.index_uuids(engine, target))
+    every_job = (job, *owning.values())
+    status.corrections_pending = any(one.applied != one.revision for one in every_job)
+    status.tagged = _count(engine, target, has_tags({name for one in every_job for name in one.taggers}))
 
     store = Store(engine)
     stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)
     holders: dict[str, Heartbeat | None] = {}
     for name, settings in sorted(all_settings(engine, target).items()):
-        view, uuid = views.get(name), settings["index.uuid"]
+        view, uuid, its_job = views.get(name), settings["index.uuid"], owning.get(name, job)
         if view is None:
             status.indices += [IndexStatus(name, paused=f"{name} is closed.")] if shards.wanted(name, target) else []
             continue
@@ -85,9 +88,9 @@ def job_status(engine: Engine, target: str) -> Status:
         if progress and progress.holder not in holders:
             holders[progress.holder] = leases.live_holder(store, progress)
         holder = holders[progress.holder] if progress else None
-        halt = hazards.pause(name, settings, by_query, job.during_loads)
-        index = IndexStatus(name, _pending(engine, job, name, stats.get(name), view, progress))
-        index.outdated = progress is not None and progress.config != job.config
+        halt = hazards.pause(name, settings, by_query, its_job.during_loads)
+        index = IndexStatus(name, _pending(engine, its_job, name, stats.get(name), view, progress))
+        index.outdated = progress is not None and progress.config != its_job.config
         index.paused = str(halt) if halt else holder.halts[name][1] if holder and name in holder.halts else None
         status.indices.append(index)
         if progress:

@@ -1,6 +1,7 @@
 """One pass over an index in this process, for changes that need no model: corrections, and taking our tags out."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from tagwright.engine.reads import Hit, Query, ShardReader
 from tagwright.engine.source import SourceReader
 from tagwright.errors import TagwrightError
 from tagwright.indexing import hazards, spans
+from tagwright.indexing.cursor import MOST_RUNS
 from tagwright.indexing.destination import Change, Destination
 from tagwright.indexing.pacing import TaskSize
 from tagwright.indexing.records import Job
@@ -21,11 +23,13 @@ from tagwright.indexing.work import Counts, Halt, Outcome
 from tagwright.tagging.documents import FIELD, DocumentError
 
 BUSY_PATIENCE = 120.0
-ROUNDS = 3
+ROUNDS = 5
 
 KEEP = msgspec.UNSET
 # What `autotags` is to become, given a hit and its source: a value to merge, None for no field, or KEEP.
 Revise = Callable[[Hit, Mapping[str, Any]], dict[str, Any] | msgspec.UnsetType | None]
+# An index's UUID, a history and a shard's number.
+_Shard = tuple[str, str, int]
 
 
 class Sweep:
@@ -34,22 +38,32 @@ class Sweep:
         self.counts = Counts()
         self.on_page: Callable[[Counts], None] = lambda counts: None
         self._destinations: dict[str, Destination] = {}
+        # The numbers that a later round need not read: those of earlier rounds, and our own writes.
+        self._swept: defaultdict[_Shard, spans.Spans] = defaultdict(tuple)
 
     def run(self, queries: Mapping[str, Query]) -> dict[str, str]:
         """Revise what each index's query matches. Returns, by index, why it could not be finished."""
         left: dict[str, str] = {}
+        unsettled = list(queries)
         for _ in range(ROUNDS):
-            conflicts = self.counts.conflicts
-            stats = {name: shards.shard_stats(self.engine, name).get(name) for name in queries if name not in left}
+            stats = {name: shards.shard_stats(self.engine, name).get(name) for name in unsettled}
             time.sleep(self.settle)
+            unsettled = []
             for name, index in stats.items():
+                conflicts, written = self.counts.conflicts, self.counts.tagged
                 try:
                     self._sweep_index(name, index, queries[name])
                 except TagwrightError as error:
                     left[name] = str(error)
-            # A document that the application wrote first has a higher number than this round went up to.
-            if self.counts.conflicts == conflicts:
+                    continue
+                # A document that the application writes meanwhile gets a higher number than the round goes up to.
+                # The feed corrects it, but nothing would take its tags out, so a removal goes on until it finds none.
+                if self.counts.conflicts > conflicts or (not self.tagging and self.counts.tagged > written):
+                    unsettled.append(name)
+            if not unsettled:
                 break
+        for name in () if self.tagging else unsettled:
+            left[name] = f"The application keeps writing documents with our tags to {name}. Run it again."
         return left
 
     def _sweep_index(self, name: str, index: shards.IndexStats | None, query: Query) -> None:
@@ -62,10 +76,11 @@ class Sweep:
         size = TaskSize()
         for number, shard in index.shards.items():
             reader = ShardReader(self.engine, name, number, shard.node, settings)
-            rest, troubled = spans.between(0, shard.highest), None
+            key = (index.uuid, shard.history, number)
+            rest, troubled = spans.gaps(self._swept[key], 0, shard.highest), None
             while rest:
                 try:
-                    rest, troubled = self._page(reader, index.uuid, rest, query, size), None
+                    rest, troubled = self._page(reader, key, rest, query, size), None
                 except TagwrightError as error:
                     halt, troubled = as_halt(error), troubled or time.monotonic()
                     if halt.problem != "waiting" and (
@@ -73,10 +88,12 @@ class Sweep:
                     ):
                         raise
                     time.sleep(1)
+            # Above the checkpoint, a number may have been given to a write that is not searchable yet.
+            self._swept[key] = spans.union(self._swept[key], spans.between(0, shard.checkpoint))
 
-    def _page(self, reader: ShardReader, uuid: str, rest: spans.Spans, query: Query, size: TaskSize) -> spans.Spans:
-        started = time.monotonic()
-        hits, reached = reader.page(rest, query, size.limit)
+    def _page(self, reader: ShardReader, key: _Shard, rest: spans.Spans, query: Query, size: TaskSize) -> spans.Spans:
+        started, uuid = time.monotonic(), key[0]
+        hits, reached = reader.page(rest[:MOST_RUNS], query, size.limit)
         sources, changes = SourceReader(), []
         for hit in hits:
             try:
@@ -90,6 +107,7 @@ class Sweep:
                 self._destinations[uuid] = Destination(self.engine, self.job, reader.index, uuid, tagging=self.tagging)
             report = self._destinations[uuid].write(self.engine, self.job, changes)
             self.counts.add(report.counts)
+            self._swept[key] = spans.union(self._swept[key], spans.of_numbers(report.own))
             if report.halt:
                 raise report.halt
             self.counts.skipped += len(report.untagged)

@@ -1,20 +1,19 @@
 """Keeping the state index true to the indices: records go when their document, index or feed has gone."""
 
 import logging
-import secrets
 import threading
 import time
 
 from tagwright.batching import batches
 from tagwright.engine import reads
-from tagwright.engine.client import Engine
+from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.indices import settings_of, under_by_query
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing import failures, hazards, jobs
 from tagwright.indexing.curation import apply_corrections
 from tagwright.indexing.feed import Feed
-from tagwright.indexing.records import Correction, Failure, Heartbeat, Job, Owner
+from tagwright.indexing.records import Correction, Failure, Heartbeat, Job
 
 log = logging.getLogger(__name__)
 
@@ -30,14 +29,10 @@ def tidy(engine: Engine, job: Job) -> bool:
     store = Store(engine)
     store.refresh()
     store.delete(beat for beat in store.find(Heartbeat, job=job.key) if beat.at < time.time() - 3600)
-    present: dict[str, str] = {}
-    for owners in batches(store.find(Owner, job=job.key), 10):
-        existing = jobs.index_uuids(engine, ",".join(owner.index for owner in owners))
-        for owner in owners:
-            if existing.get(owner.index) == owner.key:
-                present[owner.key] = owner.index
-            else:
-                jobs.release(engine, owner.key)
+    owners, gone = jobs.owned_indices(engine, job.key)
+    for owner in gone:
+        jobs.release(engine, owner.key)
+    present = {owner.key: owner.index for owner in owners}
     for batch in batches(store.find(Failure, job=job.key)):
         store.delete(failures.outlived(engine, batch))
     on_documents = (c for c in store.find(Correction, job=job.key) if c.id is not None)
@@ -48,16 +43,9 @@ def _tidy_corrections(engine: Engine, job: Job, corrections: list[Correction], p
     store, now = Store(engine), time.time()
     numbers = failures.sequence_numbers(engine, ((c.index or "", c.id or "", c.routing) for c in corrections))
     found = {c.key for c, number in zip(corrections, numbers, strict=True) if number != -1 and c.uuid in present}
-    missing = [correction for correction in corrections if correction.key not in found]
-    elsewhere: dict[str, tuple[str, reads.Hit]] = {}
-    for uuid, index in present.items() if missing else ():
-        # In the middle of a reload, many documents are missing only for now.
-        if index in under_by_query(engine) or hazards.bulk_load(index, settings_of(engine, index, uuid), False):
-            return False
-        ids = [correction.id for correction in missing]
-        elsewhere |= {
-            h.id: (uuid, h) for h in reads.search(engine, index, {"ids": {"values": ids}}, len(ids), source=False)
-        }
+    missing = [correction.id or "" for correction in corrections if correction.key not in found]
+    if (elsewhere := _look_for(engine, missing, present) if missing else {}) is None:
+        return False
     expired, waiting = [], False
     for correction in corrections:
         if correction.key in found or correction.id in elsewhere:
@@ -79,8 +67,26 @@ def _tidy_corrections(engine: Engine, job: Job, corrections: list[Correction], p
             waiting = waiting or correction.uuid in present
     if expired:
         store.delete(expired)
-        jobs.change_job(engine, job.key, lambda stored: setattr(stored, "revision", secrets.token_hex(8)))
+        jobs.mark_corrected(engine, job.key)
     return waiting
+
+
+def _look_for(engine: Engine, ids: list[str], indices: dict[str, str]) -> dict[str, tuple[str, reads.Hit]] | None:
+    """By id, the UUID of an index that holds the document, and its hit. None where that cannot be told just now."""
+    by_query = under_by_query(engine)
+    found: dict[str, tuple[str, reads.Hit]] = {}
+    for uuid, index in indices.items():
+        # In the middle of a reload, many documents are missing only for now.
+        if index in by_query or hazards.bulk_load(index, settings_of(engine, index, uuid), False):
+            return None
+        try:
+            hits = reads.search(engine, index, {"ids": {"values": ids}}, len(ids), source=False)
+        except EngineError as error:
+            if error.kind != "index_closed_exception":
+                raise
+            return None
+        found |= {hit.id: (uuid, hit) for hit in hits}
+    return found
 
 
 def finish(engine: Engine, job: Job, settle: float) -> None:
