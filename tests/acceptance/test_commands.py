@@ -54,6 +54,14 @@ def test_from_init_to_remove(engine, index_name, tagwright, tmp_path):
     assert not facet(engine, index_name)
 
 
+def test_init_leaves_an_edited_file_that_holds_the_same_pipeline(engine, index_name, tagwright, tmp_path):
+    put(engine, index_name, 2)
+    (config := tmp_path / "tagwright.toml").write_text(edited := "[taggers.keywords]\ntop = 2  # Enough for us.\n")
+    assert "Stored the job" in tagwright("init", index_name, "--inline", "--config", config.name).stderr
+    assert "holds another pipeline" in tagwright("init", index_name, "--top", "3", status=1).stderr
+    assert config.read_text() == edited
+
+
 def test_the_mapping_is_a_component_template(engine, index_name, tagwright):
     engine.request("PUT", f"/_component_template/{index_name}", json.loads(tagwright("mapping").stdout))
     engine.request(

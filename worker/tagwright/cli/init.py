@@ -4,7 +4,7 @@ import logging
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,6 +13,9 @@ from tagwright.cli.feeding import announce, print_samples, sample_tags
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
+
+if TYPE_CHECKING:
+    from tagwright.tagging.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +52,7 @@ def init(
             plan.notices.append("If the application indexes with version_type=external, say so: --external-versions.")
     announce(plan)
     print_samples(sample_tags(engine, plan), as_json)
-    _write(out, plan.pipeline.to_toml())
+    _write(out, plan.pipeline)
 
     if inline or plan.external_versions == "consecutive":
         preflight.begin_inline(engine, plan)
@@ -71,11 +74,22 @@ def _ask_about_versions() -> Literal["detect", "spaced", "consecutive"]:
     return "consecutive" if by_one else "spaced"
 
 
-def _write(path: Path, content: str) -> None:
+def _write(path: Path, pipeline: "Pipeline") -> None:
     try:
-        if path.exists() and path.read_bytes() != content.encode():
+        if not path.is_file():
+            path.write_text(pipeline.to_toml(), encoding="utf-8")
+            log.info("Wrote %s.", path)
+        elif _holds(path, pipeline):
+            log.info("%s holds this pipeline already.", path)
+        else:
             raise TagwrightError(f"{path} exists, and holds another pipeline. Name a new file with --out.")
-        path.write_bytes(content.encode())
     except OSError as error:
         raise TagwrightError(f"Cannot write {path}: {error.strerror}.") from None
-    log.info("Wrote %s.", path)
+
+
+def _holds(path: Path, pipeline: "Pipeline") -> bool:
+    """By its meaning, since the file may be the user's own, with comments."""
+    try:
+        return pipeline.load(path).prepared().id == pipeline.id
+    except TagwrightError:
+        return False
