@@ -21,6 +21,7 @@ def drawn(pieces):
         ("用ＢＰ网络和BP网络", "bp网络", "用[ＢＰ网络]和[BP网络]"),
         ("İstanbul, then ÉCOLE", "école", "İstanbul, then [ÉCOLE]"),
         ("anything", " - ", "anything"),
+        ("anything", "－", "anything"),
     ],
 )
 def test_a_phrase_is_marked_however_the_text_spells_it(text, phrase, expected):

@@ -66,7 +66,7 @@ def _spans(text: str, phrases: Phrases) -> list[Span]:
     folded = _folded(text) if phrases else ""
     spans = set()
     for mark, spellings in phrases.items():
-        for pattern in {_pattern(spelling) for spelling in spellings if _GAP.sub("", spelling)}:
+        for pattern in {_pattern(spelling) for spelling in spellings if _GAP.sub("", _folded(spelling))}:
             spans |= {Span(*match.span(), mark) for match in pattern.finditer(folded)}
     return sorted(spans)
 
