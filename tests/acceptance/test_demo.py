@@ -63,7 +63,7 @@ def test_untidy_documents_are_all_loaded(engine, index_name, tmp_path):
     documents = [
         {"id": 1, "Title": "Solar panels", "extra": 1},
         {"id": 1, "body": "Wind turbines", "extra": {"now": "an object"}},
-        {"_id": "x" * 600, "_index": "old", "text": "Heat pumps \ud83d"},
+        {"_id": "x" * 600, "_index": "old", "_ignored": ["text"], "text": "Heat pumps \ud83d"},
         "Coral reefs",
         {"text": {"not": "text"}},
     ]

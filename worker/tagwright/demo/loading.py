@@ -15,7 +15,9 @@ from tagwright.tagging.pipeline import Pipeline
 
 MAX_ID_BYTES = 512
 # The engine refuses a source that has one of its own metadata fields, and exported documents often do.
-RESERVED = frozenset(("_id", "_index", "_routing", "_source", "_type", "_version", "_seq_no", "_primary_term"))
+RESERVED = frozenset(
+    ("_id", "_ignored", "_index", "_routing", "_source", "_type", "_version", "_seq_no", "_primary_term")
+)
 
 
 def load(engine: Engine, index: str, records: Iterable[Record], pipeline: Pipeline, warn: Callable[[str], None]) -> int:
