@@ -213,6 +213,8 @@ def read_text(document: Document, fields: tuple[str, ...], language: str | None 
 
 
 def _joined(document: Mapping[str, Any], fields: tuple[str, ...]) -> str:
+    if not fields:
+        return ""
     if len(fields) == 1 and type(value := document.get(fields[0])) is str and "." not in fields[0]:
-        return clean(value)
+        return value if value.isascii() and "\0" not in value else clean(value)
     return BETWEEN_VALUES.join(value for name in fields for value in values_at(document, name) if value)

@@ -1,6 +1,8 @@
 """Documents in, tags out: what the command line, the workers and the HTTP API all call."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +58,11 @@ class Tagger:
 
     def tag(self, documents: Iterable[Document]) -> list[dict[str, list[str]]]:
         """For each document, each tagger's tags, best first. A document is a mapping or a plain string."""
-        return [{name: [tag.name for tag in tags] for name, tags in row.items()} for row in self.scored(documents)]
+        rows: list[dict[str, Any]] = self.scored(documents)
+        for name in self.stages:
+            for row in rows:
+                row[name] = [tag.name for tag in row[name]]
+        return rows
 
     def scored(self, documents: Iterable[Document]) -> list[dict[str, list[Tag]]]:
         """As `tag`, with each tag's score and the text's own spelling."""
@@ -67,25 +73,30 @@ class Tagger:
         documents = list(documents)
         if self._fields == [()] and not self._preferred:
             check_fields(documents)
-        return self.scored_inputs([self.inputs(document) for document in documents])
+        return self.scored_inputs(list(map(self.inputs, documents)))
 
     def inputs(self, document: Document) -> Inputs:
         """All that a document's tags depend on. Raises DocumentError for one that is past a limit."""
         if type(document) is not dict and not isinstance(document, str | Mapping):
             raise DocumentError(f"A document is an object or a string, not {document!r:.40}.")
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
-        inputs: list[Any] = [read_text(document, fields, language) for fields in self._fields]
+        inputs: Inputs = ()
+        for fields in self._fields:
+            inputs += (read_text(document, fields, language),)
         for field in self._preferred:
-            inputs.append(tags_at(document, field))
-        return tuple(inputs)
+            inputs += (tags_at(document, field),)
+        return inputs
 
     def scored_inputs(self, inputs: Sequence[Inputs]) -> list[dict[str, list[Tag]]]:
         """As `scored`, for a caller that already has each document's `inputs`."""
         rows: list[dict[str, list[Tag]]] = []
         for part in self._parts(inputs):
             batches: dict[tuple[int, frozenset[str]], Batch] = {}
-            columns = [self._column(stage, part, batches) for stage in self.stages.values()]
-            rows += [dict(zip(self.stages, tags, strict=True)) for tags in zip(*columns, strict=True)]
+            filled: list[dict[str, list[Tag]]] = [{} for _ in part]
+            for name, stage in self.stages.items():
+                for row, tags in zip(filled, self._column(stage, part, batches), strict=True):
+                    row[name] = tags
+            rows += filled
         return rows
 
     def size(self, inputs: Inputs) -> int:
@@ -96,15 +107,12 @@ class Tagger:
         return size
 
     def _parts(self, inputs: Sequence[Inputs]) -> Iterator[Sequence[Inputs]]:
-        start = chars = 0
-        for end, row in enumerate(inputs):
-            size = self.size(row)
-            if end > start and (chars + size > BATCH_CHARS or end - start == BATCH_DOCUMENTS):
-                yield inputs[start:end]
-                start, chars = end, 0
-            chars += size
-        if start < len(inputs):
-            yield inputs[start:]
+        before, start = [0, *accumulate(map(self.size, inputs))], 0
+        while start < len(inputs):
+            fitting = bisect_right(before, before[start] + BATCH_CHARS) - 1 - start
+            end = start + min(max(fitting, 1), BATCH_DOCUMENTS)
+            yield inputs[start:end]
+            start = end
 
     def _column(
         self, stage: Stage, inputs: Sequence[Inputs], batches: dict[tuple[int, frozenset[str]], Batch]

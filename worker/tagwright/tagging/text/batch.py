@@ -1,6 +1,5 @@
 """Texts as methods receive them."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -9,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.chinese import cut_chinese, is_chinese
 from tagwright.tagging.text.markup import plain
+from tagwright.tagging.text.word_starts import word_starts
 
 # The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
 if TYPE_CHECKING:
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 
 # Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
 _SEPARATOR = "\n\n"
-_UNSPACED = re.compile("[\u0e01-\u0e4e\u3400-\u9fff]")
-_THAI = re.compile("[\u0e01-\u0e4e]")
 T = TypeVar("T")
 
 
@@ -56,11 +53,13 @@ class Batch:
 
     @_Once
     def _parts(self) -> list[str]:
-        return [plain(part) for text in self.texts for part in (text.title, text.body)]
+        return [part and plain(part) for text in self.texts for part in (text.title, text.body)]
 
     @_Once
     def _edges(self) -> NDArray[np.int64]:  # [2 * texts + 1] where each part starts in `joined`
-        return np.cumsum([0, *(len(part) + len(_SEPARATOR) for part in self._parts)], dtype=np.int64)
+        edges = np.zeros(len(self._parts) + 1, np.int64)
+        (np.fromiter(map(len, self._parts), np.int64, len(self._parts)) + len(_SEPARATOR)).cumsum(out=edges[1:])
+        return edges
 
     @_Once
     def plain(self) -> list[Text]:
@@ -80,24 +79,9 @@ class Batch:
 
     @_Once
     def tokens(self) -> "Tokens":
-
         from tagwright.tagging.text.tokens import tokenise
 
-        return tokenise(self.points, self._edges, self._cuts())
-
-    def _cuts(self) -> NDArray[np.bool_]:  # [points]
-        """Where words begin in the scripts that have no spaces."""
-        cuts = np.zeros(len(self.points), np.bool_)
-        for part, begin in zip(self._parts, self._edges.tolist(), strict=False):
-            if not part.isascii() and _UNSPACED.search(part):
-                own = slice(begin, begin + len(part) + len(_SEPARATOR))
-                if is_chinese(part):
-                    cut_chinese(part, self.points[own], cuts[own])
-                if _THAI.search(part):
-                    from tagwright.tagging.text.thai import cut_thai
-
-                    cut_thai(self.points[own], cuts[own])
-        return cuts
+        return tokenise(self.points, self._edges, word_starts(self.points, self._edges, len(_SEPARATOR)))
 
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:
@@ -165,9 +149,13 @@ class Batch:
         """For spans of tokens, their tags and how the text wrote them."""
         first = np.asarray(token, np.int64)
         starts, ends = self.tokens.start[first], self.tokens.end[first + np.asarray(length, np.int64) - 1]
-        joined = self.joined
-        written = [joined[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        return self._names(first, length), [text.replace("\n", " ") for text in written]
+        line = self._one_line
+        written = [line[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return self._names(first, length), written
+
+    @_Once
+    def _one_line(self) -> str:
+        return self.joined.replace("\n", " ")
 
     def candidate_tags(self, rows: ArrayLike) -> tuple[list[str], list[str]]:
         chosen = np.asarray(rows, np.int64)

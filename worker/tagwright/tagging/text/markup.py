@@ -44,6 +44,8 @@ _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]{0,40}+[A-Za-z]")
 _RIGHTS = re.compile(r"(?:(?:Copyright|©)[^\n]{0,80}?)?[Aa]ll [Rr]ights [Rr]eserved")
 # NFKC would glue "TM" to a name, and would leave invisible characters inside words.
 _INVISIBLE = "\u00ad\u200d\u2060\ufeff™℠"
+# A text that is in NFKC already passes through it far sooner, and most Chinese is, but for these.
+_WIDE_MARKS = [(mark, unicodedata.normalize("NFKC", mark)) for mark in "，：；（）！？"]
 # Normalising a run of accents takes time that grows with its square.
 _HARMLESS_PILE = 1000
 _ACCENT_PILE = re.compile(r"([^\w\s\x00-\u02ff]{32})[^\w\s\x00-\u02ff]+")
@@ -82,7 +84,11 @@ def plain(text: str) -> str:
     if text.isascii():
         return text
     for character in _INVISIBLE:
-        text = text.replace(character, "")
-    if len(text) - len(text.encode("ascii", "ignore")) > _HARMLESS_PILE:
+        if character in text:
+            text = text.replace(character, "")
+    if len(text) > _HARMLESS_PILE and len(text) - len(text.encode("ascii", "ignore")) > _HARMLESS_PILE:
         text = _ACCENT_PILE.sub(r"\1", text)
+    if "，" in text:
+        for mark, narrow in _WIDE_MARKS:
+            text = text.replace(mark, narrow)
     return unicodedata.normalize("NFKC", text)

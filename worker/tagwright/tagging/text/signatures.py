@@ -4,8 +4,10 @@ import re
 
 _MOST_LINES, _WIDEST = 16, 110
 _MARGIN = " \t\r>"
-_CONTACT = re.compile(r"\w@\w[\w-]*+\.\w|\d{3}[-) .]{1,2}\d{3}[- .]\d{4}|\+\d[\d ()-]{8}")
-_BORDER = re.compile(r"[-=*_~#+/\\]{12}|\A-{2,3}\Z")
+# A mail address or a phone number. A search is far quicker where the pattern starts with one set of characters.
+_CONTACT = re.compile(r"[@+\d](?:(?<=\w@)\w[\w-]*+\.\w|(?<=\d)\d\d[-) .]{1,2}\d{3}[- .]\d{4}|(?<=\+)\d[\d ()-]{8})")
+_BORDER = re.compile(r"[-=*_~#+/\\](?:[-=*_~#+/\\]{11}|(?<=\A-)--?\Z)")
+_MOST_PROSE = 3
 _NAME = re.compile(r"(?P<dash>[-~_]++ ?)?(?:[^\W\d_][\w.'-]*+ ?){1,3}+")
 _FAREWELL = re.compile(
     r"(?:(?:(?:best|kind|warm|many) )?(?:regards|wishes|thanks)(?: in advance)?|thank you|cheers|sincerely|best(?=,)|"
@@ -44,16 +46,21 @@ def _last_block(message: str, is_mail: bool) -> int:
         below += 1
         is_prose = _is_prose(line)
         prose += is_prose
-        signed = signed or (not is_prose and bool(_CONTACT.search(line)))
-        border, name = _BORDER.search(line), _NAME.fullmatch(line)
-        if line == "--" or (_FAREWELL.fullmatch(line) and prose <= 2):
+        if line == "--" or (prose < _MOST_PROSE and _FAREWELL.fullmatch(line)):
             return at
-        if name and below == 1 and (is_mail or (name["dash"] and " " not in name["dash"])):
+        if prose > _MOST_PROSE and "--" not in lines[1:number]:
+            break
+        signed = signed or (not is_prose and bool(_CONTACT.search(line)))
+        name = _NAME.fullmatch(line) if below == 1 else None
+        if name and (is_mail or (name["dash"] and " " not in name["dash"])):
             if (after_gap or name["dash"]) and (line.istitle() or " " not in line):
                 start = at
-        elif prose <= 3 and ((border and (signed or is_mail)) or (signed and after_gap and _can_open(line))):
+        elif prose <= _MOST_PROSE and (
+            (signed and after_gap and not is_prose and _can_open(line))
+            or ((signed or is_mail) and _BORDER.search(line))
+        ):
             start = at
-            if name:
+            if _NAME.fullmatch(line):
                 break
         if after_gap and is_prose and start != at and start < len(message):
             break
@@ -61,13 +68,13 @@ def _last_block(message: str, is_mail: bool) -> int:
 
 
 def _can_open(line: str) -> bool:
-    """A signature starts with no sentence, heading or item of a list."""
-    return not _is_prose(line) and not line.endswith(":") and line[:2] not in ("- ", "* ", "# ")
+    """A signature starts with no heading or item of a list."""
+    return not line.endswith(":") and line[:2] not in ("- ", "* ", "# ")
 
 
 def _is_prose(line: str) -> bool:
     words = line.split()
-    small = sum(word.islower() and "@" not in word for word in words)
+    small = len([*filter(str.islower, [word for word in words if "@" not in word] if "@" in line else words)])
     return small >= 4 and 2 * small > len(words)
 
 
