@@ -18,10 +18,10 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint benchmark
 
-demo: $(VENV)/.demo-installed $(VENV)/.kernels
+demo: $(VENV)/.demo-installed
 	@$(BIN)/tagwright demo $(if $(FILE),"$$FILE") $(ARGS)
 
-test: lint $(VENV)/.kernels
+test: lint
 	$(BIN)/pytest $(TESTS) $(ARGS)
 
 lint: $(VENV)/.test-installed
@@ -30,15 +30,10 @@ lint: $(VENV)/.test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: $(VENV)/.test-installed $(VENV)/.kernels
+benchmark: $(VENV)/.test-installed
 	$(BIN)/python benchmarks/speed.py --shared "$(SHARED)" --peers-python "$(PEERS)"
 	$(BIN)/python benchmarks/backfill.py newsgroups rate scale --shared "$(SHARED)"
 	$(BIN)/python benchmarks/following.py latency idle conflicts --shared "$(SHARED)"
-
-# Numba's cache does not notice a change to a constant or kernel in another file, as after a pull.
-$(VENV)/.kernels: $(shell find worker/tagwright/tagging -name '*.py') | $(BIN)/pip
-	@find worker -name '*.nb[ic]' -delete
-	@touch $@
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -58,8 +58,8 @@ def test_the_installed_package_tags_an_index(source, elsewhere, engine, engine_u
     assert (packages / "tagwright/demo/sample.jsonl").exists()
 
     index_sample(engine, index_name)
-    # Compiling the same kernels once more would take most of this test's time, and show nothing about packaging.
-    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
     command = (folder / "bin/tagwright", "backfill", index_name, "--url", engine_url, "--settle", "0", "--workers", "1")
     run(*command, cwd=folder, env=env)
     assert_sample_tagged(engine, index_name)
+    assert not list((tmp_path / "compiled").rglob("*.nbc")), "the kernels were compiled during installation"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def shipped(folder: str) -> Path:
-    """`pipelines` or `mappings`: at the top of a checkout, and inside the package in a wheel."""
+    """`pipelines`, `mappings` or `kernels`: at the top of a checkout, and inside the package in a wheel."""
     package = Path(__file__).resolve().parent
     in_wheel = package / "shipped" / folder
     return in_wheel if in_wheel.is_dir() else package.parents[1] / folder

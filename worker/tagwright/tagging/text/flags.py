@@ -1,8 +1,4 @@
-"""The meaning of the small integers in the text layer's arrays.
-
-Numba copies these into the code that it caches, and notices only changes to a kernel's own file. After changing a
-value here, delete the `__pycache__` folders.
-"""
+"""The meaning of the small integers in the text layer's arrays."""
 
 from typing import Final
 

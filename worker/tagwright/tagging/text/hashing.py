@@ -1,38 +1,18 @@
 """Words and phrases as 64-bit hashes, the same on every machine, and tables to find them in."""
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import characters, code_points
-
-# In a kernel, `int` leaves a narrow or unsigned integer as it is. This makes it one that arithmetic is safe with.
-if TYPE_CHECKING:
-    wide = int
-else:
-    wide = np.int64
+from tagwright.tagging.text.kernels import kernel, lean_kernel, wide
 
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-
-
-def kernel(function: Callable[..., Any], **options: bool) -> Any:
-    """Compile with Numba. No kernel divides by zero, and leaving out the checks for it lets loops be vectorised."""
-    try:
-        return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
-    except RuntimeError:
-        # Neither the package's folder nor the user's home is writable, so each process compiles for itself.
-        return njit(nogil=True, error_model="numpy", **options)(function)
-
-
-def lean_kernel(function: Callable[..., Any]) -> Any:
-    """For a kernel that makes no array. It counts no references to its arguments, which can cost more than its work."""
-    return kernel(function, _nrt=False, forceinline=True)
 
 
 @lean_kernel
