@@ -66,8 +66,10 @@ class _Files(caching.IndexDataCacheFile):
         super().save(key, (_sources(), key, code))
 
     def load(self, key: Any) -> Any:
-        found = self._installed.load(key) or super().load(key)
-        return found[2] if found and found[:2] == (_sources(), key) else None
+        with suppress(OSError):
+            found = self._installed.load(key) or super().load(key)
+            return found[2] if found and found[:2] == (_sources(), key) else None
+        return None
 
 
 class _Cache(caching.FunctionCache):
