@@ -12,7 +12,8 @@ from contextlib import suppress
 import msgspec
 import psutil
 import redis
-from stack import corpus, cpu_seconds, every, family, parser, stack, table
+from harness import table
+from stack import corpus, cpu_seconds, engine_parser, every, family, main
 
 from tagwright.engine.reads import ShardReader
 from tagwright.engine.shards import shard_stats
@@ -134,13 +135,8 @@ def scale(args, services):
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (newsgroups, rate, scale)}
-    arguments = parser(__doc__)
-    arguments.add_argument("modes", nargs="+", choices=modes)
+    arguments = engine_parser(__doc__, newsgroups, rate, scale)
     arguments.add_argument("--documents", type=int)
     arguments.add_argument("--vocabulary", action="store_true", help="scale: also make those words a --vocabulary")
     arguments.add_argument("--keep", metavar="INDEX", help="scale: leave a tagged copy under this name, with --url")
-    args = arguments.parse_args()
-    with stack(args.url) as services:
-        for name in args.modes:
-            modes[name](args, services)
+    main(arguments)

@@ -6,21 +6,11 @@ annif    micro F1 beside Annif's back ends
 thesis   the three tasks of Shen's thesis, under its protocol
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-
-import argparse
-import json
-import runpy
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
 
 import peak
 import thesis_tasks
+from harness import COMMAND, beside, main, parser, peer_rows, predictions, rate, written
 
 from tagwright import Tagger
 from tagwright.tagging.text.batch import Text
@@ -35,8 +25,7 @@ MEASURES = {
     "emotion": "macro_f1",
     "hulth2003": "micro_f1",
 }
-# As the peers are timed.
-BATCH = 250
+TIMED_CHARACTERS = 2_000_000
 
 
 def files(args, name):
@@ -48,27 +37,16 @@ def trained(args, name, method="linear", *options):
     """A Tagger, and the seconds and gigabytes that the command took."""
     out = args.scratch / name
     command = ["train", files(args, name)[0], "--labels", "labels", "--out", out, "--method", method, *options]
-    seconds, megabytes = peak.measured([sys.executable, "-m", "tagwright", *command])
+    seconds, megabytes = peak.measured([*COMMAND, *command])
     return Tagger(method=method, model=out), seconds, megabytes / 1024
-
-
-def predictions(tagger, documents):
-    batches = (documents[start : start + BATCH] for start in range(0, len(documents), BATCH))
-    return [row["categories"] for batch in batches for row in tagger.tag(batch)]
 
 
 def measured(args, name, tagger):
     test = thesis_tasks.read(files(args, name)[1])
-    score = runpy.run_path(str(args.shared / "bench" / "score.py"))["category_scores"]
     gold, predicted = [document["labels"] for document in test], predictions(tagger, test)
     right = sum(len({*wanted} & {*got}) for wanted, got in zip(gold, predicted, strict=True))
     precision, recall = (100 * right / max(1, sum(map(len, lists))) for lists in (predicted, gold))
-    return score(gold, predicted)[MEASURES[name]], precision, recall
-
-
-def peer_rows(*command):
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
-    return [json.loads(line) for line in lines if line.startswith("{")]
+    return args.score.category_scores(gold, predicted)[MEASURES[name]], precision, recall
 
 
 def quality(args):
@@ -82,23 +60,21 @@ def quality(args):
 
 
 def speed(args):
-    yield "set", "linear, documents/s", "fastText, documents/s", "ratio"
-    for name in args.sets or ["20newsgroups"]:
-        tagger, test = trained(args, name)[0], thesis_tasks.read(files(args, name)[1])
-        tagger.tag(test[:1])
-        start = time.perf_counter()
-        predictions(tagger, test)
-        rate = len(test) / (time.perf_counter() - start)
-        peers = args.shared / "bench" / "peers.py"
-        theirs = peer_rows(args.peers_python, peers, "categories", *files(args, name), "fasttext")[0]["docs_per_s"]
-        yield name, round(rate), round(theirs), rate / theirs
+    yield "set", "`linear`, documents a second", "peer", "its rate", "ratio"
+    for name in args.sets or list(MEASURES)[:-1]:
+        learn, test = files(args, name)
+        documents = thesis_tasks.read(test)
+        # Short texts are repeated, or the whole set would take a few milliseconds.
+        documents *= max(1, TIMED_CHARACTERS // sum(len(document["text"]) for document in documents))
+        theirs = peer_rows(args, "categories", learn, written(args, name, documents), "fasttext")
+        yield name, *beside(rate(trained(args, name)[0], documents), theirs)
 
 
 def annif(args):
     yield "set", "method", "micro F1"
     for name in args.sets or ["stackexchange", "hulth2003"]:
         yield name, "linear", measured(args, name, trained(args, name)[0])[0]
-        for row in peer_rows(args.peers_python, Path(__file__).with_name("annif_peer.py"), *files(args, name)):
+        for row in peer_rows(args, *files(args, name), script=Path(__file__).with_name("annif_peer.py")):
             yield name, f"Annif {row['peer']}", row["micro_f1"]
 
 
@@ -113,21 +89,8 @@ def thesis(args):
             yield task, method, f"{thesis_tasks.thesis_f1(test, predicted):.3f}"
 
 
-def main():
-    modes = {mode.__name__: mode for mode in (quality, speed, annif, thesis)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=modes)
-    parser.add_argument("--shared", type=Path, required=True, help="The folder that holds data/ and bench/.")
-    parser.add_argument("--peers-python", default=sys.executable, help="A Python that has fastText, or Annif.")
-    parser.add_argument("--sets", nargs="+")
-    parser.add_argument("--methods", nargs="+")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        args.scratch = Path(scratch)
-        for number, row in enumerate(modes[args.mode](args)):
-            print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row), "|")
-            print("" if number else "| --- " * len(row) + "|\n", end="", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__, quality, speed, annif, thesis)
+    arguments.add_argument("--sets", nargs="+")
+    arguments.add_argument("--methods", nargs="+")
+    main(arguments)

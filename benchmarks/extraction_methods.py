@@ -8,25 +8,16 @@ yang     weighted-features beside Yang's baselines
 bert     F1@10 in floats and in 8-bit integers, and with Zhang's encoder
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-
-import argparse
 import json
-import runpy
-import subprocess
 import tempfile
-import time
 from pathlib import Path
-from types import SimpleNamespace
+
+from harness import beside, main, parser, peer_rows, predictions, rate, written
 
 from tagwright import Tagger
 from tagwright.tagging.text.batch import Text
 from tagwright.tagging.training import train
 
-# As the peers are timed.
-BATCH = 250
 PAPERS_RAKE = {"method": "rake", "phrases": "between-stop-words", "repeats": 0}
 PAPERS_TEXTRANK = {"method": "textrank", "window": 2, "repeats": 0}
 # The thesis gives this mean length for Nguyen's documents, so it read their abstracts.
@@ -41,10 +32,6 @@ def documents(args, name, folder="keywords"):
 
 def tagger(**table):
     return Tagger({"fields": ["title", "text"], "taggers": {"keywords": table}})
-
-
-def predictions(method, given):
-    return [row["keywords"] for at in range(0, len(given), BATCH) for row in method.tag(given[at : at + BATCH])]
 
 
 def f1(args, given, predicted, k=10):
@@ -85,20 +72,6 @@ def quality(args):
         yield f"`{name}`", *(f1(args, given, predictions(method, given)) for given in sets.values())
 
 
-def rate(method, given):
-    predictions(method, given[:20])
-    start = time.perf_counter()
-    predictions(method, given)
-    return len(given) / (time.perf_counter() - start)
-
-
-def peer_rate(args, peer, given):
-    path = args.scratch / "documents.jsonl"
-    path.write_text("".join(json.dumps(document) + "\n" for document in given))
-    command = [args.peers_python, args.shared / "bench" / "peers.py", "keywords", path, peer]
-    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)["docs_per_s"]
-
-
 def speed(args):
     english, chinese = documents(args, "hulth2003-test"), documents(args, "csl-zh")
     few = english[:120]
@@ -114,10 +87,9 @@ def speed(args):
         ({"method": "bert"}, few, "keybert-nouns"),
         ({"method": "bert", "quantise": False}, few, None),
     ):
-        ours, theirs = rate(tagger(**table), given), peer and peer_rate(args, peer, given)
+        theirs = peer and peer_rows(args, "keywords", written(args, "documents", given), peer)
         name = f"`{table['method']}`" + (", floats" if "quantise" in table else "")
-        beside = (peer, theirs, ours / theirs) if peer else ("", "", "")
-        yield name, "csl-zh" if given is chinese else "Hulth", ours, *beside
+        yield name, "csl-zh" if given is chinese else "Hulth", *beside(rate(tagger(**table), given), theirs)
 
 
 def thesis(args):
@@ -213,25 +185,7 @@ def bert(args):
         yield name, len(given), label, f1(args, given, predictions(tagger(method="bert", **table), given))
 
 
-def main():
-    modes = {mode.__name__: mode for mode in (quality, speed, thesis, li, yang, bert)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=modes)
-    parser.add_argument("--shared", type=Path, required=True, help="the folder that holds data/ and bench/")
-    parser.add_argument("--peers-python", type=Path, help="a Python that has the peers, for speed")
-    parser.add_argument("--vectors", type=Path, help="a file of word vectors, for thesis")
-    args = parser.parse_args()
-    if args.mode == "speed" and not args.peers_python:
-        parser.error("speed needs --peers-python")
-    args.score = SimpleNamespace(**runpy.run_path(str(args.shared / "bench" / "score.py")))
-    with tempfile.TemporaryDirectory() as scratch:
-        args.scratch = Path(scratch)
-        for number, row in enumerate(modes[args.mode](args)):
-            cells = [f"{cell:,.1f}" if isinstance(cell, float) else str(cell) for cell in row]
-            print("|", " | ".join(cells), "|", flush=True)
-            if not number:
-                print("| --- " * len(cells) + "|")
-
-
 if __name__ == "__main__":
-    main()
+    arguments = parser(__doc__, quality, speed, thesis, li, yang, bert)
+    arguments.add_argument("--vectors", type=Path, help="a file of word vectors, for thesis")
+    main(arguments)

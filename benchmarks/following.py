@@ -12,7 +12,8 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import msgspec
-from stack import corpus, cpu_seconds, family, parser, percentile, stack, table
+from harness import table
+from stack import corpus, cpu_seconds, engine_parser, family, main, percentile
 
 from tagwright.engine.client import EngineError
 
@@ -147,10 +148,4 @@ def conflicts(args, services):
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (latency, idle, conflicts)}
-    arguments = parser(__doc__)
-    arguments.add_argument("modes", nargs="+", choices=modes)
-    args = arguments.parse_args()
-    with stack(args.url) as services:
-        for name in args.modes:
-            modes[name](args, services)
+    main(engine_parser(__doc__, latency, idle, conflicts))

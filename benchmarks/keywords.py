@@ -8,29 +8,16 @@ speed    documents a second, through Tagger and through `tagwright tag`
 limits   start-up, one document alone, and the time and memory of a 10 MB text
 """
 
-import os
-
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", RAYON_NUM_THREADS="1")
-
-import argparse
 import bisect
 import itertools
-import json
-import runpy
 import statistics
-import subprocess
-import tempfile
-import time
-from pathlib import Path
-from types import SimpleNamespace
+from functools import partial
 
 import peak
-from stack import COMMAND, table
+from harness import COMMAND, beside, main, parser, peer_rows, predictions, rate, table, timed, written
 
 from tagwright import Tagger
 
-# As the peers are timed.
-BATCH = 250
 ENGLISH = ["hulth2003-test", "kdd", "krapivin2009-abstracts", "krapivin2009-full", "nguyen2007"]
 CHINESE = ["csl-zh", "sohu-zh"]
 
@@ -41,24 +28,12 @@ def documents(args, name, folder="keywords"):
     return found[1::2] if name in CHINESE else found
 
 
-def keywords(tagger, given):
-    batches = (given[begin : begin + BATCH] for begin in range(0, len(given), BATCH))
-    return [tags["keywords"] for batch in batches for tags in tagger.tag(batch)]
-
-
 def measured(args, tagger, given):
-    return args.score.keyword_scores([document["keywords"] for document in given], keywords(tagger, given))
+    return args.score.keyword_scores([document["keywords"] for document in given], predictions(tagger, given))
 
 
-def written(args, name, given):
-    path = args.scratch / f"{name}.jsonl"
-    path.write_text("".join(json.dumps(document, ensure_ascii=False) + "\n" for document in given), encoding="utf-8")
-    return path
-
-
-def peer(args, name, given, peer_name):
-    command = [args.peers_python, args.shared / "bench" / "peers.py", "keywords", written(args, name, given), peer_name]
-    return json.loads(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
+def peers(args, name, given, *names):
+    return peer_rows(args, "keywords", written(args, name, given), *names)
 
 
 def command(*arguments):
@@ -72,18 +47,17 @@ def quality(args):
         given = documents(args, name)
         ours = measured(args, tagger, given)
         rows.append([name, len(given), *(f"{ours[key]:.1f}" for key in ("f1@5", "f1@10", "split_facets"))])
-        if args.peers_python:
-            theirs = peer(args, name, given, "jieba" if name in CHINESE else "yake-rust")
+        for theirs in peers(args, name, given, "jieba" if name in CHINESE else "yake-rust"):
             rows[-1] += [theirs["peer"], theirs["f1@10"], theirs["split_facets"]]
-    peers = ["peer", "its F1@10", "its split facets, %"] if args.peers_python else []
-    table(["set", "documents", "F1@5", "F1@10", "split facets, %", *peers], rows)
+    more = ["peer", "its F1@10", "its split facets, %"] if args.peers_python else []
+    table(["set", "documents", "F1@5", "F1@10", "split facets, %", *more], rows)
 
 
 def facets(args):
     rows, tagger = [], Tagger()
     for name in ("reuters", "20newsgroups", "imdb", "stackexchange", "emotion"):
         given = documents(args, f"{name}-test", "categories")
-        rows.append([name, len(given), f"{args.score.split_facets(keywords(tagger, given)):.1f}"])
+        rows.append([name, len(given), f"{args.score.split_facets(predictions(tagger, given)):.1f}"])
     table(["set", "documents", "split facets, %"], rows)
 
 
@@ -108,31 +82,25 @@ def trained(args):
 
 
 def speed(args):
-    rows, tagger = [], Tagger()
-    cases = [("krapivin2009-abstracts", 100_000, ["rake", "yake-rust"]), ("nguyen2007", 3000, ["yake-rust"])]
-    for name, count, peers in [*cases, ("csl-zh", 50_000, ["jieba"])]:
-        given = documents(args, name)
-        keywords(tagger, given[:10])
-        start = time.perf_counter()
-        keywords(tagger, given)
-        in_python = len(given) / (time.perf_counter() - start)
+    yield "set", "Tagger, a second", "`tag`, a second", "peer", "its rate", "`tag` over peer"
+    tagger = Tagger()
+    for name, folder, count, rivals in (
+        ("krapivin2009-abstracts", "keywords", 100_000, ["rake", "yake-rust"]),
+        ("nguyen2007", "keywords", 5000, ["rake", "yake-rust"]),
+        ("csl-zh", "keywords", 100_000, ["jieba"]),
+        ("20newsgroups-test", "categories", 100_000, ["rake"]),
+        ("emotion-train", "categories", 1_000_000, ["rake"]),
+    ):
+        given = [{"keywords": ["-"]} | document for document in documents(args, name, folder)]
         texts = ({"title": document["title"], "text": document["text"]} for document in itertools.cycle(given))
         seconds, _ = command("tag", written(args, "many", itertools.islice(texts, count)), "--workers", "1")
-        for peer_name in peers if args.peers_python else [None]:
-            theirs = peer(args, name, given, peer_name)["docs_per_s"] if peer_name else float("nan")
-            rates = f"{in_python:,.0f}", f"{count / seconds:,.0f}", peer_name, f"{theirs:,.0f}"
-            rows.append([name, *rates, f"{count / seconds / theirs:.1f}"])
-    table(["set", "Tagger, a second", "`tag`, a second", "peer", "its rate", "`tag` over peer"], rows)
+        for rival in rivals:
+            yield name, f"{rate(tagger, given):,.0f}", *beside(count / seconds, peers(args, name, given, rival))
 
 
 def limits(args):
     tagger, abstracts = Tagger(), documents(args, "kdd")
-    keywords(tagger, abstracts[:1])
-    alone = []
-    for document in abstracts:
-        start = time.perf_counter()
-        tagger.tag([document])
-        alone.append(time.perf_counter() - start)
+    alone = [timed(partial(tagger.tag, [document])) for document in abstracts]
     first = statistics.median(command("tag", written(args, "one", abstracts[:1]))[0] for _ in range(5))
     rows = [
         ["`tag` on one abstract", f"{first:.2f} s"],
@@ -145,19 +113,5 @@ def limits(args):
     table(["work", "cost"], rows)
 
 
-def main():
-    modes = {mode.__name__: mode for mode in (quality, facets, scores, trained, speed, limits)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("modes", nargs="+", choices=modes)
-    parser.add_argument("--shared", type=Path, required=True, help="the folder that holds data/ and bench/")
-    parser.add_argument("--peers-python", help="a Python that has yake-rust, rake-nltk and jieba")
-    args = parser.parse_args()
-    args.score = SimpleNamespace(**runpy.run_path(str(args.shared / "bench" / "score.py")))
-    with tempfile.TemporaryDirectory() as scratch:
-        args.scratch = Path(scratch)
-        for mode in args.modes:
-            modes[mode](args)
-
-
 if __name__ == "__main__":
-    main()
+    main(parser(__doc__, quality, facets, scores, trained, speed, limits))

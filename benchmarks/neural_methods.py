@@ -7,23 +7,17 @@ speed    documents a second, as shipped and in plain PyTorch, on one thread (or 
 Plain PyTorch is the same weights in float32, on batches of 32 in arrival order, each padded to its longest text.
 """
 
-import os
-
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
-    os.environ[variable] = "1"
-
-import argparse
-import runpy
 import sys
-import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
+import harness
 import numpy as np
 import thesis_tasks
 import torch
 
 from tagwright import Tagger
+from tagwright.batching import batches
 from tagwright.tagging.categories import transformer
 from tagwright.tagging.categories.arrays import load_arrays
 from tagwright.tagging.categories.encoder_input import running_texts
@@ -49,24 +43,20 @@ NINE_CLASSES = {
     "sales": "Items offered for sale, with prices and shipping",
     "atheism": "Atheism and arguments against the existence of God",
 }
-BATCH, PLAIN_BATCH = 250, 32
+PLAIN_BATCH = 32
 
 
 def texts_of(documents):
     return [Text(document["title"], document["text"]) for document in documents]
 
 
-def in_parts(items, size):
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def tagger_for(args, task, method, learn, options=None):
+def tagger_for(args, task, method, learn, options=None, models=None):
     """Without `options`, a model that is already in --models."""
     if method == "zero-shot":
         described = task == "nine-classes" and not args.names_only
         labels = NINE_CLASSES if described else sorted({document["labels"][0] for document in learn})
         return Tagger({"taggers": {"categories": {"method": method, "labels": labels}}})
-    folder = args.models / f"{method}-{task}"
+    folder = (models or args.models or args.scratch) / f"{method}-{task}"
     if options is not None:
         vectors = {"vectors": args.vectors} if args.vectors and method in WORD_NETWORKS else {}
         labels = [document["labels"] for document in learn]
@@ -77,10 +67,6 @@ def tagger_for(args, task, method, learn, options=None):
 def show_epoch(step, done, total):
     if not done:
         print(step, file=sys.stderr)
-
-
-def shipped(tagger, documents):
-    return [row["categories"] for part in in_parts(documents, BATCH) for row in tagger.tag(part)]
 
 
 def plain_word_network(method):
@@ -123,7 +109,7 @@ def plain(tagger, name):
 
     @torch.inference_mode()
     def predict(documents):
-        parts = (scores(Batch(part)).argmax(dim=1).tolist() for part in in_parts(texts_of(documents), PLAIN_BATCH))
+        parts = (scores(Batch(part)).argmax(dim=1).tolist() for part in batches(texts_of(documents), PLAIN_BATCH))
         return [[method.labels[best]] for part in parts for best in part]
 
     return predict
@@ -139,14 +125,15 @@ def cases(args, methods):
 
 
 def measured(args, test, predicted):
-    score = runpy.run_path(str(args.shared / "bench" / "score.py"))["category_scores"]
-    return score([document["labels"] for document in test], predicted)
+    return args.score.category_scores([document["labels"] for document in test], predicted)
 
 
 def quality(args):
     yield "task", "method", "the thesis's F1", "top-1", "macro F1"
     for task, method, learn, test in cases(args, WORD_NETWORKS):
-        predicted = shipped(tagger_for(args, task, method, learn, dict(one.split("=") for one in args.set)), test)
+        predicted = harness.predictions(
+            tagger_for(args, task, method, learn, dict(one.split("=") for one in args.set)), test
+        )
         scores = measured(args, test, predicted)
         yield task, method, f"{thesis_tasks.thesis_f1(test, predicted):.3f}", scores["top1"], scores["macro_f1"]
 
@@ -155,15 +142,9 @@ def loss(args):
     yield "task", "method", "documents", "top-1", "in plain PyTorch", "same label, %"
     for task, method, learn, test in cases(args, ["cnn-bilstm"]):
         tagger = tagger_for(args, task, method, learn)
-        both = shipped(tagger, test), plain(tagger, method)(test)
+        both = harness.predictions(tagger, test), plain(tagger, method)(test)
         same = 100 * np.mean([ours == theirs for ours, theirs in zip(*both, strict=True)])
         yield task, method, len(test), *(measured(args, test, predicted)["top1"] for predicted in both), same
-
-
-def rate(predict, documents):
-    start = time.perf_counter()
-    predict(documents)
-    return len(documents) / (time.perf_counter() - start)
 
 
 def speed(args):
@@ -172,35 +153,22 @@ def speed(args):
     for method in args.methods or timed:
         task, count = timed.get(method, timed["cnn-bilstm"])
         learn, test = thesis_tasks.split(args.shared, task)
-        # Speed does not depend on the weights, so one step of training will do. The folder is a scratch one.
-        tagger = tagger_for(args, task, method, learn[:32], {"epochs": 1})
-        rates = []
-        for predict in (lambda documents, tagger=tagger: shipped(tagger, documents), plain(tagger, method)):
+        # Speed does not depend on the weights, so one step of training will do.
+        tagger = tagger_for(args, task, method, learn[:32], {"epochs": 1}, args.scratch)
+        rates, documents = [], test[: args.documents or count]
+        for predict in (partial(harness.predictions, tagger), plain(tagger, method)):
             predict(test[-PLAIN_BATCH:])
-            rates.append(rate(predict, test[: args.documents or count]))
+            rates.append(len(documents) / harness.timed(partial(predict, documents)))
         yield task, method, *map(round, rates), rates[0] / rates[1]
 
 
-def main():
-    modes = {mode.__name__: mode for mode in (quality, loss, speed)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("mode", choices=modes)
-    parser.add_argument("--shared", type=Path, required=True, help="The folder that holds data/ and bench/.")
-    parser.add_argument("--tasks", nargs="+", help="nine-classes, imdb, emotion, or another set such as csl-zh.")
-    parser.add_argument("--methods", nargs="+")
-    parser.add_argument("--vectors", help="Pretrained word vectors for cnn-bilstm, cnn and lstm.")
-    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="Training settings.")
-    parser.add_argument("--names-only", action="store_true", help="Give zero-shot no descriptions.")
-    parser.add_argument("--documents", type=int, help="Use only this many test documents.")
-    parser.add_argument("--models", type=Path, help="Where `quality` keeps its models, for `loss`.")
-    args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if args.models is None or args.mode == "speed":
-            args.models = Path(scratch)
-        for number, row in enumerate(modes[args.mode](args)):
-            print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row), "|")
-            print("" if number else "| --- " * len(row) + "|\n", end="", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    arguments = harness.parser(__doc__, quality, loss, speed)
+    arguments.add_argument("--tasks", nargs="+", help="nine-classes, imdb, emotion, or another set such as csl-zh")
+    arguments.add_argument("--methods", nargs="+")
+    arguments.add_argument("--vectors", help="pretrained word vectors for cnn-bilstm, cnn and lstm")
+    arguments.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="training settings")
+    arguments.add_argument("--names-only", action="store_true", help="give zero-shot no descriptions")
+    arguments.add_argument("--documents", type=int, help="use only this many test documents")
+    arguments.add_argument("--models", type=Path, help="where `quality` keeps its models, for `loss`")
+    harness.main(arguments)

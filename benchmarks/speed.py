@@ -2,24 +2,21 @@
 
 A cell is documents a second, or milliseconds for one document. `tag` and the backfills include their start-up, and the
 backfills the settle time; the servers and Python are timed warm. All use one core for tagging, except the backfills,
-which use every core. A cell is left out where the next smaller size shows that it would take over --budget seconds.
+which use every core. A size is cut down where Python would need more than --budget seconds for it.
 """
 
-import os
-
-for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"):
-    os.environ[variable] = "1"
-
 import json
+import random
 import statistics
 import subprocess
-import time
+from collections import deque
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 
 import msgspec
 import urllib3
-from stack import COMMAND, bulk_bodies, corpus, parser, stack, table
+from harness import BATCH, COMMAND, peer_rows, table, timed, written
+from stack import bulk_bodies, corpus, engine_parser, main
 
 from tagwright import Tagger
 from tagwright.batching import batches
@@ -29,19 +26,25 @@ from tagwright.tagging.registry import METHODS
 TEXTS = ["tweets", "abstracts", "papers", "chinese"]
 INTERFACES = ["python", "tag", "/tag", "proxy", "pool", "celery"]
 FEATURES = [*METHODS, "vocabulary", "auto+linear"]
+DEFAULTS, DEFAULTS_BUDGET = ("auto", "linear", "auto+linear"), 6
+# The language, how many documents the peers are timed on, and the extractors among them.
 PEERS = {
-    "tweets": ["rake", "yake-rust"],
-    "abstracts": ["rake", "yake-rust"],
-    "papers": ["rake", "yake-rust"],
-    "chinese": ["jieba"],
+    "tweets": ("en", 20_000, ["rake", "yake-rust"]),
+    "abstracts": ("en", 4000, ["rake", "yake-rust"]),
+    "papers": ("en", 200, ["rake", "yake-rust"]),
+    "chinese": ("zh", 4000, ["jieba"]),
 }
 NETWORKS = ("cnn-bilstm", "cnn", "lstm", "transformer")
 
 
-def timed(action):
-    start = time.perf_counter()
-    action()
-    return time.perf_counter() - start
+def labelled(args):
+    """Posts, tweets and Chinese titles in one file, so that a classifier knows words of each kind of text."""
+    if not (path := args.scratch / "labelled.jsonl").exists():
+        sets = (args.shared / "data/categories" / f"{n}-train.jsonl.gz" for n in ("20newsgroups", "emotion", "csl-zh"))
+        documents = [document for source in sets for document in args.score.read(source)]
+        random.Random(0).shuffle(documents)
+        written(args, path.stem, documents)
+    return path
 
 
 def pipeline_for(feature, args, services):
@@ -51,13 +54,11 @@ def pipeline_for(feature, args, services):
         if not (out := services.folder / method).exists():
             brief = ["--sample", "200", "--set", "epochs=1"] if method in NETWORKS else []
             brief = ["--sample", "2000"] if method in ("svm", "random-forest") else brief
-            services.run(
-                "train", args.shared / "data" / data, "--labels", labels, "--method", method, "--out", out, *brief
-            )
+            services.run("train", data, "--labels", labels, "--method", method, "--out", out, *brief)
         return f"model = {json.dumps(str(out))}"
 
     def classifier(method):
-        return trained(method, "categories/20newsgroups-train.jsonl.gz", "labels")
+        return trained(method, labelled(args), "labels")
 
     if feature == "vocabulary":
         words = sorted(
@@ -71,7 +72,9 @@ def pipeline_for(feature, args, services):
     elif feature == "zero-shot":
         content = '[taggers.categories]\nmethod = "zero-shot"\nlabels = ["science", "sport", "politics", "computers"]'
     elif feature == "word-vectors":
-        content = f"[taggers.keywords]\n{trained(feature, 'keywords/kp20k-sample.jsonl.gz', 'keywords')}"
+        content = (
+            f"[taggers.keywords]\n{trained(feature, args.shared / 'data/keywords/kp20k-sample.jsonl.gz', 'keywords')}"
+        )
     elif METHODS[feature].kind == "categories":
         content = f"[taggers.categories]\n{classifier(feature)}"
     else:
@@ -83,8 +86,8 @@ def pipeline_for(feature, args, services):
 class Interfaces:
     """Each method takes documents and gives the seconds that they took. Servers start on first use."""
 
-    def __init__(self, services, pipeline, exits):
-        self.services, self.pipeline, self.exits = services, pipeline, exits
+    def __init__(self, args, services, pipeline, exits):
+        self.args, self.services, self.pipeline, self.exits = args, services, pipeline, exits
         self.http = urllib3.PoolManager(timeout=3600, headers={"content-type": "application/json"})
 
     @cached_property
@@ -111,91 +114,84 @@ class Interfaces:
         process.wait_until(lambda: listening(port))
         return f"http://127.0.0.1:{port}"
 
-    def _warm(self, send, parts):
-        send(parts[0])
-        if len(parts) == 1:
-            return statistics.median(timed(lambda: send(parts[0])) for _ in range(3))
-        return timed(lambda: [send(part) for part in parts])
+    def _warm(self, send, split, documents):
+        send(*split(documents[:1]))
+        parts = list(split(documents))
+        rounds = 5 if len(documents) == 1 else 1
+        return statistics.median(timed(lambda: deque(map(send, parts), 0)) for _ in range(rounds))
 
-    def _post(self, url, bodies):
-        def send(body):
-            reply = self.http.request("POST", url, body=body)
-            assert reply.status == 200, reply.data[:300]
-
-        return self._warm(send, bodies)
+    def _post(self, url, body):
+        reply = self.http.request("POST", url, body=body)
+        assert reply.status == 200, reply.data[:300]
 
     def python(self, documents):
-        return self._warm(self.tagger.tag, list(batches(documents, 250)))
+        return self._warm(self.tagger.tag, partial(batches, size=BATCH), documents)
 
     def tag(self, documents):
-        (path := self.services.folder / "documents.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(documents))
+        path = written(self.args, "documents", documents)
         command = [*COMMAND, "tag", path, "--config", self.pipeline, "--workers", "1"]
         return timed(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
 
     def http_tag(self, documents):
-        return self._post(
-            f"{self.server}/tag", [msgspec.json.encode({"documents": part}) for part in batches(documents, 100)]
-        )
+        def bodies(documents):
+            return (msgspec.json.encode({"documents": part}) for part in batches(documents, 100))
+
+        return self._warm(partial(self._post, f"{self.server}/tag"), bodies, documents)
 
     def proxy(self, documents):
-        return self._post(self.proxied, list(bulk_bodies(documents)))
+        return self._warm(partial(self._post, self.proxied), bulk_bodies, documents)
 
     def pool(self, documents, *options):
-        return self.services.run("backfill", self.services.index(documents), "--config", self.pipeline, *options)[0]
+        index = self.services.index(documents)
+        seconds, _ = self.services.run("backfill", index, "--config", self.pipeline, *options)
+        self.services.engine.request("DELETE", f"/{index}")
+        return seconds
 
     def celery(self, documents):
         return self.pool(documents, "--broker", self.broker)
 
 
-def peer_rates(args, services, text):
-    documents = [d | {"id": n, "keywords": ["-"]} for n, d in enumerate(corpus(args.shared, text))]
-    path = services.folder / f"peers-{'zh' if text == 'chinese' else 'en'}.jsonl"
-    path.write_bytes(msgspec.json.Encoder().encode_lines(documents[: 60 if text == "papers" else None]))
-    command = [args.peers_python, args.shared / "bench" / "peers.py", "keywords", path, *PEERS[text]]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return ", ".join(f"{row['peer']} {row['docs_per_s']:,.0f}" for row in map(json.loads, printed.splitlines()))
+def peer_rates(args, text):
+    language, count, extractors = PEERS[text]
+    documents = [d | {"keywords": ["-"], "labels": ["-"]} for d in corpus(args.shared, text, count)]
+    path = written(args, f"peers-{language}", documents)
+    rows = peer_rows(args, "keywords", path, *extractors)
+    rows += peer_rows(args, "categories", labelled(args), path, "fasttext")
+    return ", ".join(f"{row['peer']} {row['docs_per_s']:,.0f}" for row in rows)
 
 
-def measure(args, interfaces, text):
-    """A row for each size."""
-    rows, rates = [], {}
-    for size in sorted(args.sizes):
-        documents, row = list(corpus(args.shared, text, size)), [text, f"{size:,}"]
-        for name in args.interfaces:
-            # One document's time is mostly start-up, so a few documents in Python tell what the next size would take.
-            rate = rates.get(name) or 20 / interfaces.python(list(corpus(args.shared, text, 20)))
-            if size > 1 and size / rate > args.budget:
-                row.append("-")
-                continue
-            seconds = getattr(interfaces, name.replace("/", "http_"))(documents)
-            if size > 1:
-                rates[name] = rates.get("python", size / seconds) / (1 if name in ("python", "tag", "/tag") else 3)
-            row.append(f"{size / seconds:,.0f}" if size > 1 else f"{1000 * seconds:,.1f} ms")
-        rows.append(row)
-    return rows
+def sizes_within(budget, args, interfaces, text):
+    """The sizes asked for, cut down to what Python would tag in `budget` seconds."""
+    count = 1
+    while (seconds := interfaces.python(list(corpus(args.shared, text, count)))) < 0.1:
+        count *= 4
+    most = max(1, int(float(f"{budget * count / seconds:.1g}")))
+    return sorted({min(size, most) for size in args.sizes})
 
 
-def main():
-    arguments = parser(__doc__)
-    arguments.add_argument("--peers-python", help="a Python that has the peers; without it they are left out")
+def measure(args, interfaces, budget):
+    for text in args.texts:
+        for size in sizes_within(budget, args, interfaces, text):
+            documents = list(corpus(args.shared, text, size))
+            times = (getattr(interfaces, name.replace("/", "http_"))(documents) for name in args.interfaces)
+            yield text, f"{size:,}", *(f"{size / s:,.0f}" if size > 1 else f"{1000 * s:,.1f} ms" for s in times)
+
+
+def matrix(args, services):
+    if args.peers_python:
+        table(["text", "peers, documents a second"], ((text, peer_rates(args, text)) for text in args.texts))
+    for feature in args.features:
+        with ExitStack() as exits:
+            interfaces = Interfaces(args, services, pipeline_for(feature, args, services), exits)
+            budget = args.budget * (DEFAULTS_BUDGET if feature in DEFAULTS else 1)
+            table([f"`{feature}`", "documents", *args.interfaces], measure(args, interfaces, budget))
+
+
+if __name__ == "__main__":
+    arguments = engine_parser(__doc__)
     arguments.add_argument("--features", nargs="+", choices=FEATURES, default=FEATURES)
     arguments.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     arguments.add_argument("--texts", nargs="+", choices=TEXTS, default=TEXTS)
     arguments.add_argument("--sizes", nargs="+", type=int, default=[1, 1000, 100_000])
-    arguments.add_argument("--budget", type=float, default=60)
-    args = arguments.parse_args()
-    args.shared = args.shared.resolve()
-    with stack(args.url) as services:
-        if args.peers_python:
-            table(
-                ["text", "peers, documents a second"], [(text, peer_rates(args, services, text)) for text in args.texts]
-            )
-        for feature in args.features:
-            with ExitStack() as exits:
-                interfaces = Interfaces(services, pipeline_for(feature, args, services), exits)
-                rows = [row for text in args.texts for row in measure(args, interfaces, text)]
-            table([f"`{feature}`", "documents", *args.interfaces], rows)
-
-
-if __name__ == "__main__":
-    main()
+    arguments.add_argument("--budget", type=float, default=2, help="seconds; six times as many for the defaults")
+    main(arguments, matrix)

@@ -1,28 +1,23 @@
 """What the benchmarks on a real engine share: documents, a node to put them in, and our commands."""
 
-import argparse
 import gzip
 import itertools
 import json
 import os
 import secrets
 import subprocess
-import sys
-import tempfile
 import threading
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import msgspec
 import psutil
+from harness import COMMAND, parsed, parser, run_modes
 
 from tagwright.demo.brokers import Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.process import Process
 from tagwright.engine.client import connect
-
-COMMAND = [sys.executable, "-m", "tagwright"]
 
 # No shipped model was trained on the English ones.
 CORPORA = {
@@ -39,13 +34,6 @@ CORPORA = {
 }
 
 
-def parser(description):
-    found = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    found.add_argument("--shared", type=Path, required=True, help="the folder that holds data/ and bench/")
-    found.add_argument("--url", help="an engine to use; by default a node is started")
-    return found
-
-
 def corpus(shared, name, count=None):
     """Titles and texts, repeated from the start where there are fewer than `count`."""
     documents = []
@@ -55,12 +43,6 @@ def corpus(shared, name, count=None):
     return itertools.islice(itertools.cycle(documents), count or len(documents))
 
 
-def table(headings, rows):
-    for row in (headings, ["---"] * len(headings), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
-    print()
-
-
 def percentile(values, share):
     return sorted(values)[min(len(values) - 1, int(share * len(values)))]
 
@@ -68,12 +50,12 @@ def percentile(values, share):
 class Stack:
     """An engine and Redis. All that it makes there has a name of its own, and goes at the end."""
 
-    def __init__(self, url, exits):
+    def __init__(self, url, folder, exits):
         self.exits, self.name = exits, f"tagwright-benchmark-{secrets.token_hex(3)}"
-        self.url = url or exits.enter_context(OpenSearch(heap_mb=3072, short_lived=False)).url
+        self.url = url or exits.enter_context(OpenSearch(heap_mb=2048, short_lived=False)).url
         self.redis = exits.enter_context(Redis())
         self.engine = connect(self.url)
-        self.folder = Path(exits.enter_context(tempfile.TemporaryDirectory()))
+        self.folder = folder
         self.env = os.environ | {"TAGWRIGHT_URL": self.url, "TAGWRIGHT_STATE_INDEX": f"{self.name}-state"}
         exits.callback(self._delete_all)
 
@@ -118,10 +100,15 @@ class Stack:
             yield started
 
 
-@contextmanager
-def stack(url):
-    with ExitStack() as exits:
-        yield Stack(url, exits)
+def engine_parser(description, *modes):
+    found = parser(description, *modes)
+    found.add_argument("--url", help="an engine to use; by default a node is started")
+    return found
+
+
+def main(arguments, work=run_modes):
+    with parsed(arguments) as args, ExitStack() as exits:
+        work(args, Stack(args.url, args.scratch, exits))
 
 
 def bulk_bodies(documents, size=2 << 20):

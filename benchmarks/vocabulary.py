@@ -1,15 +1,13 @@
 """What a vocabulary of 100,000 terms costs `auto` on abstracts, on one core."""
 
-import argparse
 import random
 import re
-import tempfile
 import time
 from collections import Counter
-from pathlib import Path
+
+from harness import parsed, parser, table
 
 from tagwright import Tagger
-from tagwright.tagging.files import read_documents
 
 TERMS = 100_000
 ROUNDS = 9
@@ -31,31 +29,26 @@ def seconds(tagger: Tagger, documents: list[dict]) -> float:
     return time.process_time() - started
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shared", type=Path, required=True, help="The folder that holds data/keywords.")
-    folder = parser.parse_args().shared / "data/keywords"
+def costs(args):
     documents, others = (
-        [record.document for record in read_documents(folder / f"{name}.jsonl.gz")]
+        args.score.read(args.shared / "data" / "keywords" / f"{name}.jsonl.gz")
         for name in ("krapivin2009-abstracts", "kp20k-sample")
     )
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, "terms.txt")
-        path.write_text("\n".join(terms := terms_like(documents, others)), encoding="utf-8")
-        taggers = {
-            "none": Tagger(),
-            "preferred": Tagger(vocabulary=path),
-            "only": Tagger({"taggers": {"keywords": {"vocabulary": path, "vocabulary_only": True}}}),
-        }
-        # Taking turns, and the best round of each: the first also compiles the vocabulary.
-        rounds = [{name: seconds(tagger, documents) for name, tagger in taggers.items()} for _ in range(ROUNDS)]
-        known = set(terms)
-        print(f"| {TERMS:,} terms | documents a second | cost | terms among a document's tags |\n|---|---|---|---|")
-        for name, tagger in taggers.items():
-            best, plain = (min(one[key] for one in rounds) for key in (name, "none"))
-            found = sum(tag in known for row in tagger.tag(documents) for tag in row["keywords"]) / len(documents)
-            print(f"| {name} | {len(documents) / best:,.0f} | {1 - plain / best:.0%} | {found:.1f} |")
+    (path := args.scratch / "terms.txt").write_text("\n".join(terms := terms_like(documents, others)), encoding="utf-8")
+    taggers = {
+        "none": Tagger(),
+        "preferred": Tagger(vocabulary=path),
+        "only": Tagger({"taggers": {"keywords": {"vocabulary": path, "vocabulary_only": True}}}),
+    }
+    # Taking turns, and the best round of each: the first also compiles the vocabulary.
+    rounds = [{name: seconds(tagger, documents) for name, tagger in taggers.items()} for _ in range(ROUNDS)]
+    known = set(terms)
+    for name, tagger in taggers.items():
+        best, plain = (min(one[key] for one in rounds) for key in (name, "none"))
+        found = sum(tag in known for row in tagger.tag(documents) for tag in row["keywords"]) / len(documents)
+        yield name, f"{len(documents) / best:,.0f}", f"{1 - plain / best:.0%}", found
 
 
 if __name__ == "__main__":
-    main()
+    with parsed(parser(__doc__)) as args:
+        table([f"{TERMS:,} terms", "documents a second", "cost", "terms among a document's tags"], costs(args))

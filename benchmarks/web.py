@@ -14,7 +14,8 @@ from contextlib import closing, contextmanager
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
-from stack import COMMAND, bulk_bodies, corpus, parser, percentile, stack, table
+from harness import COMMAND, table, timed, written
+from stack import bulk_bodies, corpus, engine_parser, main, percentile
 
 
 @contextmanager
@@ -92,7 +93,7 @@ def facets(args, services):
 def proxy(args, services):
     documents = list(corpus(args.shared, "abstracts", args.documents))
     bodies = list(bulk_bodies(documents))
-    (path := services.folder / "documents.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(documents))
+    command = [*COMMAND, "tag", written(args, "documents", documents), "--workers", "1"]
 
     def load(opened, index):
         ask(opened, f"/{index}/_bulk", bodies[0])
@@ -101,9 +102,7 @@ def proxy(args, services):
         return sum(seconds for seconds, _ in answers)
 
     def tag_file():
-        start = time.perf_counter()
-        subprocess.run([*COMMAND, "tag", path, "--workers", "1"], stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
+        return timed(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True))
 
     rounds = []
     with connection(services.url) as engine, connected(services, "proxy") as through:
@@ -121,12 +120,7 @@ def proxy(args, services):
 
 
 if __name__ == "__main__":
-    modes = {mode.__name__: mode for mode in (tag, facets, proxy)}
-    arguments = parser(__doc__)
-    arguments.add_argument("modes", nargs="+", choices=modes)
+    arguments = engine_parser(__doc__, tag, facets, proxy)
     arguments.add_argument("--index", help="facets: a tagged index on --url")
     arguments.add_argument("--documents", type=int, default=50_000, help="proxy: how many to index")
-    args = arguments.parse_args()
-    with stack(args.url) as services:
-        for name in args.modes:
-            modes[name](args, services)
+    main(arguments)
