@@ -7,8 +7,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 SHARED ?= ../shared
-PEERS ?= python
 BIN := $(VENV)/bin
+DATA := --shared "$(SHARED)" $(if $(PEERS),--peers-python "$(PEERS)")
 
 # On a cluster of your own, only the tests that use it are run.
 TESTS := $(if $(ENGINE_URL),tests/integration,tests)
@@ -31,9 +31,16 @@ lint: $(VENV)/.test-installed
 	$(BIN)/lint-imports
 
 benchmark: $(VENV)/.test-installed
-	$(BIN)/python benchmarks/speed.py --shared "$(SHARED)" --peers-python "$(PEERS)"
-	$(BIN)/python benchmarks/backfill.py newsgroups rate scale --shared "$(SHARED)"
-	$(BIN)/python benchmarks/following.py latency idle conflicts --shared "$(SHARED)"
+	$(BIN)/python benchmarks/keywords.py speed limits $(DATA)
+	$(BIN)/python benchmarks/categories.py speed $(DATA)
+	$(BIN)/python benchmarks/extraction_methods.py speed $(DATA)
+	$(BIN)/python benchmarks/neural_methods.py speed $(DATA)
+	$(BIN)/python benchmarks/vocabulary.py $(DATA)
+	$(BIN)/python benchmarks/backfill.py newsgroups rate scale $(DATA)
+	$(BIN)/python benchmarks/backfill.py scale --vocabulary $(DATA)
+	$(BIN)/python benchmarks/following.py latency idle $(DATA)
+	$(BIN)/python benchmarks/web.py tag proxy $(DATA)
+	$(BIN)/python benchmarks/speed.py $(DATA)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
