@@ -19,7 +19,7 @@ from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.evidence import best_first
 from tagwright.tagging.categories.sparse.features import Features, Rows
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
     from tagwright.tagging.categories.task import Task

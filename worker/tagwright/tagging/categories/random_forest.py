@@ -11,7 +11,7 @@ from tagwright.tagging.categories.classifier import Classifier, ClassifierOption
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.features import Features, Rows
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
     from tagwright.tagging.categories.task import Task

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 _DAMPING, _MOST_ROUNDS, _STEADY_ROUNDS = 0.7, 200, 15
 _BISECTIONS = 10

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import SEED, find, kernel, table, with_word
+from tagwright.tagging.text.hashing import SEED, find, table, with_word
+from tagwright.tagging.text.kernels import kernel
 from tagwright.tagging.text.noun_phrases import content, span_keys
 
 _LONGEST = 8

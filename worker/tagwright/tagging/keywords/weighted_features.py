@@ -19,7 +19,7 @@ from tagwright.tagging.keywords.vector_training import VectorTraining, train_vec
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 from tagwright.tagging.text.noun_phrases import Phrases, content, owners, terms
 from tagwright.tagging.text.roles import ALONE
 from tagwright.tagging.text.vectors import unit

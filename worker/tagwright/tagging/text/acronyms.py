@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.tokens import Tokens
 
 _LONGEST_ACRONYM, LONGEST_DEFINITION = 8, 8

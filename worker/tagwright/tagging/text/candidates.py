@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_word
+from tagwright.tagging.text.hashing import SEED, find_slot, table_size, with_word
+from tagwright.tagging.text.kernels import kernel
 from tagwright.tagging.text.roles import ALONE, CLOSES, FOLLOWS, INSIDE, LINKS, OPENS
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.word_classes import FIRST, HEADLINE

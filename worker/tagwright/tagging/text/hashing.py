@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import characters, code_points
-from tagwright.tagging.text.kernels import kernel, lean_kernel, wide
+from tagwright.tagging.text.kernels import lean_kernel
 
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)

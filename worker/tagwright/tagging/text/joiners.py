@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.flags import BIG_LETTER, DIGIT, SMALL_LETTER
-from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.kernels import lean_kernel
 
 _OPENERS = (
     "the this that it its he she we they you my our his her what when why how who but and so if in is as at for "

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import Table, find, hash_lines, kernel, table
+from tagwright.tagging.text.hashing import Table, find, hash_lines, table
+from tagwright.tagging.text.kernels import kernel
 from tagwright.tagging.text.tokens import Tokens
 
 # A language's number is its place here. The first is for a text in none of the others.

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import SEED, Table, find, hash_lines, lean_kernel, table, with_character, with_word
+from tagwright.tagging.text.hashing import SEED, Table, find, hash_lines, table, with_character, with_word
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import LANGUAGES, RUSSIAN
 
 # A word that a lexicon lacks takes the entry of its longest listed ending, such as "*tions". Every lexicon lists "*".

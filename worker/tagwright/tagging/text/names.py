@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import hash_words, lean_kernel
+from tagwright.tagging.text.hashing import hash_words
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import ENGLISH
 from tagwright.tagging.text.roles import ALONE, CLOSES, FOLLOWS, INSIDE, OPENS
 from tagwright.tagging.text.tokens import Tokens

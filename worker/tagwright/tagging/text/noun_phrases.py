@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import SEED, find_slot, kernel, table_size, with_word
+from tagwright.tagging.text.hashing import SEED, find_slot, table_size, with_word
+from tagwright.tagging.text.kernels import kernel
 from tagwright.tagging.text.roles import INSIDE
 
 

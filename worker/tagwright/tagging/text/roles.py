@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import lean_kernel
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, KOREAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 from tagwright.tagging.text.tokens import Tokens

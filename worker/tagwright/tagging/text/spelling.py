@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters, string
-from tagwright.tagging.text.hashing import lean_kernel
 from tagwright.tagging.text.joiners import is_apostrophe, is_initials
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import ENGLISH, ITALIAN, RUSSIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 from tagwright.tagging.text.names import has_ampersand

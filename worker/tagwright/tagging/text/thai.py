@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import SEED, find, lean_kernel, wide, with_character
+from tagwright.tagging.text.hashing import SEED, find, with_character
+from tagwright.tagging.text.kernels import lean_kernel, wide
 from tagwright.tagging.text.languages import THAI
 from tagwright.tagging.text.lexicon import lexicon
 

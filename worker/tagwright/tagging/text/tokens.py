@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, lean_kernel, with_character
+from tagwright.tagging.text.hashing import SEED, with_character
 from tagwright.tagging.text.joiners import is_apostrophe, is_possessive, joins, trailing_signs
+from tagwright.tagging.text.kernels import lean_kernel
 
 # A line of this many characters that goes on in lower case was wrapped, and its end is only a space.
 _WRAPPED_FROM, _WRAPPED_TO = 50, 100

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from tagwright import locations
 from tagwright.errors import TagwrightError
 from tagwright.tagging.digests import file_digest
-from tagwright.tagging.text.hashing import hash_words, lean_kernel
+from tagwright.tagging.text.hashing import hash_words
 from tagwright.tagging.text.hub import folder_of, pinned
+from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.vector_files import Rows, Subwords, opened, read_vectors
 
 FloatT = TypeVar("FloatT", np.float32, np.float64)

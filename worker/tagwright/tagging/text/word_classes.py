@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import lean_kernel, wide
+from tagwright.tagging.text.kernels import lean_kernel, wide
 from tagwright.tagging.text.languages import ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.words import Words

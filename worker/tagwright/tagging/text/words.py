@@ -8,16 +8,8 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import (
-    SEED,
-    find,
-    find_slot,
-    hash_words,
-    lean_kernel,
-    table_size,
-    wide,
-    with_character,
-)
+from tagwright.tagging.text.hashing import SEED, find, find_slot, hash_words, table_size, with_character
+from tagwright.tagging.text.kernels import lean_kernel, wide
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, JAPANESE, RUSSIAN, THAI
 from tagwright.tagging.text.lexicon import find_ending, lexicon
 from tagwright.tagging.text.markup import plain

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, first_slot, kernel, lean_kernel, table, with_word
+from tagwright.tagging.text.hashing import SEED, first_slot, table, with_word
+from tagwright.tagging.text.kernels import kernel, lean_kernel
 from tagwright.tagging.text.languages import ENGLISH
 from tagwright.tagging.text.tokens import Tokens
 

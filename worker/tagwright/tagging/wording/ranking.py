@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.hashing import kernel, lean_kernel
+from tagwright.tagging.text.kernels import kernel, lean_kernel
 from tagwright.tagging.wording.phrases import ANY_CASE
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.categories.sparse.features import Rows
 from tagwright.tagging.categories.sparse.postings import Floats, Postings, multiply
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 # The columns of the evidence. A lead is over the best other label on the shortlist. The NAME_ shares say how much of
 # the label's name the text holds. From COMMONNESS on they come from the label's own row of `Weights.traits`.

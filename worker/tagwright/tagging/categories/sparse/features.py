@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.sparse.terms import KIND_BITS, PHRASE, TERMS_FORMAT, WORD, count_terms, kinds
 from tagwright.tagging.text.batch import Batch, Text, batches_of
-from tagwright.tagging.text.hashing import find, first_slot, kernel, table
+from tagwright.tagging.text.hashing import find, first_slot, table
+from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

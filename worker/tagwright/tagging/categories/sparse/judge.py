@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.categories.calibration import HOPELESS, sigmoid
 from tagwright.tagging.categories.sparse import evidence as e
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 Floats = NDArray[np.float32]
 

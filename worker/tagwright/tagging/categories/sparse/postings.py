@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.arrays import Arrays
-from tagwright.tagging.text.hashing import kernel
+from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

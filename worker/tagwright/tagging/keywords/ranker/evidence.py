@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker.furniture import is_furniture
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import find, kernel, lean_kernel, table
+from tagwright.tagging.text.hashing import find, table
+from tagwright.tagging.text.kernels import kernel, lean_kernel
 from tagwright.tagging.text.languages import RUSSIAN, UNKNOWN
 from tagwright.tagging.text.roles import FOLLOWS, INSIDE
 from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import lean_kernel, wide
+from tagwright.tagging.text.kernels import lean_kernel, wide
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, FRENCH, ITALIAN
 from tagwright.tagging.text.lexicon import pair_bits, pairs
 
