@@ -16,8 +16,7 @@ from harness import table
 from stack import corpus, cpu_seconds, engine_parser, family, main, percentile
 
 from tagwright.engine.client import EngineError
-
-SETTLE = 2.0
+from tagwright.indexing.application import SETTLE_SECONDS
 
 
 @contextmanager
@@ -65,7 +64,7 @@ def latency(args, services):
             with following(services, index, *options):
                 rows.append((f"10 a second during a backfill, {name}", *delays(args, services, index, 10, 10)))
                 assert services.run("status", index)[1]["pending"], "the backfill ended too soon"
-    table([f"seconds to searchable tags, with the settle time of {SETTLE:g}", "p50", "p95", "most"], rows)
+    table([f"seconds to searchable tags, with the settle time of {SETTLE_SECONDS:g}", "p50", "p95", "most"], rows)
 
 
 def idle(args, services):

@@ -131,9 +131,8 @@ def measured(args, test, predicted):
 def quality(args):
     yield "task", "method", "the thesis's F1", "top-1", "macro F1"
     for task, method, learn, test in cases(args, WORD_NETWORKS):
-        predicted = harness.predictions(
-            tagger_for(args, task, method, learn, dict(one.split("=") for one in args.set)), test
-        )
+        tagger = tagger_for(args, task, method, learn, dict(one.split("=") for one in args.set))
+        predicted = harness.predictions(tagger, test)
         scores = measured(args, test, predicted)
         yield task, method, f"{thesis_tasks.thesis_f1(test, predicted):.3f}", scores["top1"], scores["macro_f1"]
 

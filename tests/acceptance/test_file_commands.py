@@ -71,3 +71,12 @@ def test_a_wrong_field_gets_the_candidates_and_no_output(tmp_path):
         done = tagwright("tag", file, *options)
         assert (done.returncode, done.stdout) == (1, "")
         assert "name, notes" in done.stderr
+
+
+def test_the_last_error_is_json_under_json_and_never_steers_the_terminal(tmp_path):
+    (file := tmp_path / "a.jsonl").write_text(json.dumps({"\x1b[2Jnote": "A text."}))
+    plain, as_json = tagwright("tag", file), tagwright("tag", file, "--json")
+    assert plain.returncode == as_json.returncode == 1
+    assert plain.stderr.startswith("error: No field has") and r"\x1b[2Jnote" in plain.stderr
+    (line,) = rows(as_json.stderr)
+    assert line["level"] == "error" and "\x1b[2Jnote" in line["message"]

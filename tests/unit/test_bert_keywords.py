@@ -9,6 +9,7 @@ import torch
 from support.corpus import corpus
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
+from tagwright.tagging.keywords import masked_segmentation
 from tagwright.tagging.keywords.masked_segmentation import SegmentedBatch, cut
 from tagwright.tagging.text import encoder, hub, int8
 from tagwright.tagging.text.batch import Batch, Text
@@ -88,6 +89,11 @@ def test_chinese_with_the_papers_encoder_and_its_segmentation():
     model = tagger.stages["keywords"].method._encoder(english=False)
     batch = SegmentedBatch(Batch([Text("", "发展现代物流体系")]), model, 4)
     assert batch.forms == ["发展", "现代", "物流", "体系"]
+
+
+def test_the_encoders_cuts_replace_the_dictionarys(monkeypatch):
+    monkeypatch.setattr(masked_segmentation, "bonds", lambda *_: np.array([9.0, 9, 1, 9, 9, 1, 9]))
+    assert SegmentedBatch(Batch([Text("", "发展现代物流体系")]), None, 4).forms == ["发展现", "代物流", "体系"]
 
 
 @pytest.mark.parametrize("strengths", [np.ones(12), np.sqrt(np.arange(20.0)), np.random.default_rng(0).random(30)])

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch, Text, canonical, canonicals
+from tagwright.tagging.text.batch import Batch, Text, canonicals
 from tagwright.tagging.text.hashing import find, hash_words, table
 from tagwright.tagging.text.markup import plain
 
@@ -166,7 +166,7 @@ def test_a_given_language_wins_however_it_is_written():
     ],
 )
 def test_one_spelling(language, phrase, tag):
-    assert canonical(phrase, language) == tag
+    assert canonicals([phrase], language) == [tag]
     assert canonicals([tag, phrase.upper().lower()], language) == [tag, tag]
 
 

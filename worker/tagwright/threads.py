@@ -1,6 +1,9 @@
 """How work is spread over cores: a process for each, with one thread in it."""
 
+import multiprocessing
 import os
+import signal
+import threading
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -13,3 +16,16 @@ def use_one_thread_each() -> None:
     """There is a process for each core already. Call it before any of them loads BLAS or torch."""
     for name in _THREAD_SETTINGS:
         os.environ.setdefault(name, "1")
+
+
+def depend_on_parent(*ignored: signal.Signals) -> None:
+    """End when the parent does. Signals reach the whole process group, and the `ignored` ones are left to it."""
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+    def follow() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()

@@ -1,13 +1,19 @@
 """The `tagwright` command. A command's module imports the library inside its function, to keep `--help` quick."""
 
+import functools
 import importlib
 import os
 import sys
+from collections.abc import Callable
+from typing import Any
 
 import typer
 
 from tagwright.cli.groups import spread
+from tagwright.cli.terminal import tell_error
 from tagwright.errors import TagwrightError
+
+Command = Callable[..., None]
 
 COMMANDS = (
     "tag",
@@ -27,24 +33,35 @@ COMMANDS = (
 )
 
 
-def build(commands: tuple[str, ...] = COMMANDS) -> typer.Typer:
+def build(
+    commands: tuple[str, ...] = COMMANDS, wrap: Callable[[Command], Command] = lambda command: command
+) -> typer.Typer:
     # Tracebacks stay plain because the pretty ones print local variables, and those can hold a password.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(help="Keywords and categories for every document in an OpenSearch or Elasticsearch index.")(
         lambda: None
     )
     for name in commands:
-        app.command(name)(spread(getattr(importlib.import_module(f"tagwright.cli.{name}"), name)))
+        app.command(name)(wrap(spread(getattr(importlib.import_module(f"tagwright.cli.{name}"), name))))
     return app
+
+
+def _reporting(command: Command) -> Command:
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        try:
+            command(**values)
+        except TagwrightError as error:
+            tell_error(str(error), values.get("as_json", False))
+            raise typer.Exit(1) from None
+
+    return run
 
 
 def main() -> None:
     named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
-        build(named or COMMANDS)(prog_name="tagwright")
-    except TagwrightError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(1)
+        build(named or COMMANDS, _reporting)(prog_name="tagwright")
     except BrokenPipeError:
         # The reader has gone, as with `| head`. Python would fail again while flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

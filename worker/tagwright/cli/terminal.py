@@ -86,3 +86,11 @@ def plain_line(level: str, message: str) -> str:
 def tell(message: str, as_json: bool, level: str = "warning") -> None:
     """One line on standard error."""
     print(json.dumps({"level": level, "message": message}) if as_json else plain_line(level, message), file=sys.stderr)
+
+
+def tell_error(message: str, as_json: bool) -> None:
+    """It keeps its line breaks, since it may end with part of a log."""
+    if as_json:
+        tell(message, as_json, "error")
+    else:
+        print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from tagwright.engine.reads import Hit, Query, all_of, any_of, named
+from tagwright.engine.search import has_tags
 from tagwright.engine.source import SourceReader
 from tagwright.indexing.corrections import Corrections
 from tagwright.indexing.destination import Change
@@ -34,7 +35,7 @@ def candidates(job: Job, corrections: Corrections, within: Query | None) -> Quer
     """The documents that the pipeline's query selects, and those that carry tags and may have left it."""
     selected = None
     if (query := job.pipeline.get("query")) is not None:
-        selected = any_of([named(WANTED, query), *({"exists": {"field": f"{FIELD}.{name}"}} for name in job.taggers)])
+        selected = any_of([named(WANTED, query), has_tags(job.taggers)])
     return corrections.marking_scopes(all_of(within, selected))
 
 

@@ -23,6 +23,11 @@ class Tag(msgspec.Struct, gc=False):
     spelling: str = ""
 
 
+def label_key(label: str) -> str:
+    """Labels that differ only in letter case or spacing are one label."""
+    return " ".join(label.casefold().split())
+
+
 class Options(BaseModel):
     """A method's settings, as written in a pipeline. Each field's `description` is its documentation.
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tagwright.tagging.documents import MAX_TAGS
-from tagwright.tagging.method import Tag
+from tagwright.tagging.method import Tag, label_key
 from tagwright.tagging.settings import TaggerSettings
 from tagwright.tagging.text.batch import Batch, Text
 
@@ -72,9 +72,9 @@ class Stage:
         return tags
 
     def _label(self, name: str) -> str:
-        return self._labels.get(name) or self._labels.get(" ".join(name.casefold().split()), name)
+        return self._labels.get(name) or self._labels.get(label_key(name), name)
 
     @cached_property
     def _labels(self) -> dict[str, str]:
         labels = getattr(self.method, "labels", ()) if self.settings.kind == "categories" else ()
-        return {" ".join(label.casefold().split()): label for label in labels} | {label: label for label in labels}
+        return {label_key(label): label for label in labels} | {label: label for label in labels}

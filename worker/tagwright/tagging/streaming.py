@@ -1,10 +1,8 @@
 """Tagging a stream of documents of any length, in order, with flat memory and on several cores."""
 
 import multiprocessing
-import os
 import signal
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -15,7 +13,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.method import Tag
 from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.tagger import Inputs, Tagger
-from tagwright.threads import cores
+from tagwright.threads import cores, depend_on_parent
 
 # Turns documents' ids and tags into output. It runs in the workers, so it must be picklable.
 Render = Callable[[list[Any], list[dict[str, list[Tag]]]], bytes]
@@ -74,16 +72,9 @@ def _begin(source: Tagger | Pipeline) -> None:
     from threadpoolctl import threadpool_limits
 
     global _worker_tagger
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    depend_on_parent(signal.SIGINT)
     _worker_tagger = source if isinstance(source, Tagger) else Tagger(source)
     threadpool_limits(1)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _work(render: Render, ids: list[Any], inputs: list[Inputs]) -> bytes:

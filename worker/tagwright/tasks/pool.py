@@ -1,9 +1,7 @@
 """Tasks in local processes, for `run` and `backfill` without a broker."""
 
 import multiprocessing
-import os
 import signal
-import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
 from typing import NamedTuple
@@ -70,7 +68,8 @@ class LocalPool:
 
 def _start() -> ProcessPoolExecutor:
     # Not forked: the feed has threads and open connections.
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _depend_on_parent)
+    context = multiprocessing.get_context("spawn")
+    return ProcessPoolExecutor(1, context, threads.depend_on_parent, (signal.SIGINT, signal.SIGTERM))
 
 
 def _kill(executor: ProcessPoolExecutor) -> None:
@@ -78,16 +77,3 @@ def _kill(executor: ProcessPoolExecutor) -> None:
     for child in list((executor._processes or {}).values()):
         child.kill()
     executor.shutdown(cancel_futures=True)
-
-
-def _depend_on_parent() -> None:
-    """Signals reach the whole process group, and it is the feed that decides when a task ends."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-
-    def follow() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow, daemon=True).start()

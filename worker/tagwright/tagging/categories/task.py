@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.method import Training
+from tagwright.tagging.method import Training, label_key
 from tagwright.tagging.text.batch import Text
 
 REPLY_PREFIX = re.compile(r"^(?:\s*(?:re|fwd?|aw|回复|转发)\s*[:：])+")
@@ -85,13 +85,13 @@ class Task:
 
 
 def commonest_spellings(given: Sequence[Sequence[str]]) -> tuple[dict[str, str], list[str]]:
-    """Labels that differ only in letter case or spacing are one label, spelled as most documents spell it."""
+    """Each label as most documents spell it."""
     by_key: dict[str, str] = {}
     spelling: dict[str, str] = {}
     merged = []
     counts = Counter(label for labels in given for label in labels)
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        if key := " ".join(label.casefold().split()):
+        if key := label_key(label):
             spelling[label] = by_key.setdefault(key, label.strip())
             if spelling[label] != label.strip():
                 merged.append(f"{label!r} as {spelling[label]!r}")

@@ -11,7 +11,7 @@ from tagwright.tagging.categories.calibration import Calibration
 from tagwright.tagging.categories.classifier import LabelOptions, with_parents
 from tagwright.tagging.categories.encoder_input import has_familiar_word, running_texts
 from tagwright.tagging.categories.scores import Scores
-from tagwright.tagging.method import Method, Options, Tag
+from tagwright.tagging.method import Method, Options, Tag, label_key
 from tagwright.tagging.text import hub
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.encoder import Encoder
@@ -48,7 +48,7 @@ class ZeroShotOptions(LabelOptions):
             raise ValueError("Give two labels or more to choose from")
         seen: dict[str, str] = {}
         for label in labels:
-            if not (key := " ".join(label.casefold().split())):
+            if not (key := label_key(label)):
                 raise ValueError("A label is empty")
             if seen.setdefault(key, label) != label:
                 raise ValueError(f"{seen[key]!r} and {label!r} are the same label. Keep one")

@@ -25,8 +25,8 @@ class SegmentedBatch(Batch):
         self._chinese = [number for number, language in enumerate(batch.languages) if language == "zh"]
         self._encoder, self._layers = encoder, layers
 
-    def _cuts(self) -> NDArray[np.bool_]:
-        cuts = super()._cuts()
+    def _word_starts(self) -> NDArray[np.bool_]:
+        cuts = super()._word_starts()
         for text in self._chinese:
             clauses = _CLAUSE.finditer(self.joined, self._edges[2 * text], self._edges[2 * text + 2])
             for clause in islice(clauses, _MOST_CLAUSES):

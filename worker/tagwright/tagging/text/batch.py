@@ -81,7 +81,10 @@ class Batch:
     def tokens(self) -> "Tokens":
         from tagwright.tagging.text.tokens import tokenise
 
-        return tokenise(self.points, self._edges, word_starts(self.points, self._edges, len(_SEPARATOR)))
+        return tokenise(self.points, self._edges, self._word_starts())
+
+    def _word_starts(self) -> NDArray[np.bool_]:  # [points]
+        return word_starts(self.points, self._edges, len(_SEPARATOR))
 
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:
@@ -181,10 +184,6 @@ def canonicals(phrases: Sequence[str], language: str | None = None) -> list[str]
         batch._names(batch.tokens.first[:-1][filled], lengths[filled], cases=np.zeros_like(batch.letter_cases))
     )
     return [next(names) if has_words else "" for has_words in filled.tolist()]
-
-
-def canonical(phrase: str, language: str | None = None) -> str:
-    return canonicals([phrase], language)[0]
 
 
 def batches_of(texts: Sequence[Text], characters: int) -> Iterator[tuple[int, Batch]]:

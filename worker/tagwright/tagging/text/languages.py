@@ -56,23 +56,20 @@ def language_number(code: str | None) -> int:
 def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | None]) -> NDArray[np.int8]:  # [texts]
     languages = np.array([language_number(code) for code in given], np.int8)
     words, weights = _profiles()
-    _detect(points, *tokens, *words, weights, languages)
+    _detect(points, tokens, *words, weights, languages)
     return languages
 
 
 @kernel
 def _detect(
     points: NDArray[np.uint32],
-    first: NDArray[np.int32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     keys: NDArray[np.uint64],
     slots: NDArray[np.int32],
     weights: NDArray[np.uint8],
     languages: NDArray[np.int8],
 ) -> None:
+    first, start, end, hashes, flags = tokens
     scores, counted = np.empty(weights.shape[1], np.int32), np.zeros(len(keys), np.int32)
     for text in range(len(languages)):
         if languages[text] >= 0:

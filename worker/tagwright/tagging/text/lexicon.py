@@ -44,12 +44,10 @@ def pairs() -> Pairs:
 
 
 @lean_kernel
-def pair_bits(
-    keys: NDArray[np.uint64], slots: NDArray[np.int32], bits: NDArray[np.uint8], left: np.uint64, right: np.uint64
-) -> int:
+def pair_bits(known: Pairs, left: np.uint64, right: np.uint64) -> int:
     """What is known of the words with the keys `left` and `right`, one after the other."""
-    row = find(keys, slots, with_word(with_word(SEED, left), right))
-    return int(bits[row]) if row >= 0 else 0
+    row = find(known.keys, known.slots, with_word(with_word(SEED, left), right))
+    return int(known.bits[row]) if row >= 0 else 0
 
 
 @lean_kernel

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, KOREAN, RUSSIAN
-from tagwright.tagging.text.lexicon import pair_bits, pairs
+from tagwright.tagging.text.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.tokens import Tokens
 from tagwright.tagging.text.words import Words
 
@@ -23,7 +23,7 @@ def find_roles(
 ) -> NDArray[np.uint8]:  # [tokens]
     roles = np.empty(len(classes), np.uint8)
     known = words.of_token, words.language, words.key, words.entry
-    _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, *pairs(), roles)
+    _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, pairs(), roles)
     _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
     return roles
 
@@ -47,9 +47,7 @@ def _find_roles(
     entry: NDArray[np.uint16],
     classes: NDArray[np.uint8],
     aside: NDArray[np.bool_],
-    pair_keys: NDArray[np.uint64],
-    pair_slots: NDArray[np.int32],
-    bits: NDArray[np.uint8],
+    known_pairs: Pairs,
     roles: NDArray[np.uint8],
 ) -> None:
     for token in range(len(flags)):
@@ -98,7 +96,7 @@ def _find_roles(
 
         follows = not flags[token] & f.BREAK
         if follows and flags[token - 1] & f.POSSESSIVE:
-            follows = pair_bits(pair_keys, pair_slots, bits, key[word[token - 1]], key[row]) & f.EPONYM != 0
+            follows = pair_bits(known_pairs, key[word[token - 1]], key[row]) & f.EPONYM != 0
         elif follows and (flags[token] | flags[token - 1]) & f.HAN:
             follows = start[token] == end[token - 1]
             # Without its prefix, a Chinese noun means something else, or the opposite: 可再生能源, 非政府组织.

@@ -8,7 +8,7 @@ from tagwright.tagging.text.characters import characters, string
 from tagwright.tagging.text.joiners import is_apostrophe, is_initials
 from tagwright.tagging.text.kernels import lean_kernel
 from tagwright.tagging.text.languages import ENGLISH, ITALIAN, RUSSIAN
-from tagwright.tagging.text.lexicon import pair_bits, pairs
+from tagwright.tagging.text.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.names import has_ampersand
 from tagwright.tagging.text.russian import agree
 from tagwright.tagging.text.tokens import Tokens
@@ -44,7 +44,7 @@ def spell(
     room = int((tokens.end[token + length - 1] - tokens.start[token] + length * f.ENTRY_COLUMNS).sum())
     out = np.empty(room, np.uint32)
     text = points, characters().lower, tokens.start, tokens.end, tokens.flags, cases
-    used = _spell(*text, words.of_token, words.language, words.key, words.entry, *pairs(), token, length, singular, out)
+    used = _spell(*text, words, pairs(), token, length, singular, out)
     names = string(out[:used]).split("\n")[:-1]
     for row in ((words.language[words.of_token[token]] == RUSSIAN) & (length > 1)).nonzero()[0].tolist():
         names[row] = agree(names[row], words.entry[words.of_token[token[row] : token[row] + length[row]]])
@@ -132,18 +132,14 @@ def _spell(
     end: NDArray[np.int32],
     flags: NDArray[np.uint16],
     cases: NDArray[np.uint8],
-    word: NDArray[np.int32],
-    languages: NDArray[np.int8],
-    key: NDArray[np.uint64],
-    entry: NDArray[np.uint16],
-    pair_keys: NDArray[np.uint64],
-    pair_slots: NDArray[np.int32],
-    pair_values: NDArray[np.uint8],
+    words: Words,
+    known_pairs: Pairs,
     tokens: NDArray[np.int64],
     lengths: NDArray[np.int64],
     singular: bool,
     out: NDArray[np.uint32],
 ) -> int:
+    word, languages, key, entry = words.of_token, words.language, words.key, words.entry
     used = 0
     for span in range(len(tokens)):
         first, last = tokens[span], tokens[span] + lengths[span] - 1
@@ -153,7 +149,7 @@ def _spell(
             english = languages[row] == ENGLISH
             if token > first:
                 before = word[token - 1]
-                bits = pair_bits(pair_keys, pair_slots, pair_values, key[before], key[row])
+                bits = pair_bits(known_pairs, key[before], key[row])
                 prefix = entry[before, f.TRAITS] & f.PREFIX
                 if flags[token] & f.HYPHEN:
                     if not english or prefix or _keeps_hyphen(start, end, flags, token, last):

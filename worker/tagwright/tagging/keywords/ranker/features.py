@@ -8,7 +8,7 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.kernels import lean_kernel, wide
 from tagwright.tagging.text.languages import CHINESE, ENGLISH, FRENCH, ITALIAN
-from tagwright.tagging.text.lexicon import pair_bits, pairs
+from tagwright.tagging.text.lexicon import Pairs, pair_bits, pairs
 
 FEATURES = 74
 _LOGS = np.log1p(np.arange(8192)).astype(np.float32)
@@ -38,7 +38,7 @@ def describe(batch: Batch, evidence: e.Evidence, rows: NDArray[np.int64], out: N
     _describe_words(
         *(rows, evidence.candidate, evidence.uses, found.token, found.length, found.count),
         *(tokens.start, tokens.end, tokens.flags, batch.word_classes),
-        *(words.of_token, words.language, words.key, words.entry, *pairs(), out[36:]),
+        *(words.of_token, words.language, words.key, words.entry, pairs(), out[36:]),
     )
 
 
@@ -104,9 +104,7 @@ def _describe_words(
     languages: NDArray[np.int8],
     key: NDArray[np.uint64],
     entry: NDArray[np.uint16],
-    pair_keys: NDArray[np.uint64],
-    pair_slots: NDArray[np.int32],
-    bits: NDArray[np.uint8],
+    known_pairs: Pairs,
     out: NDArray[np.float32],
 ) -> None:
     """What its words are."""
@@ -174,7 +172,7 @@ def _describe_words(
             out[36, at] = characters == 4
             out[37, at] = end[last] - start[last]
         else:
-            known = pair_bits(pair_keys, pair_slots, bits, key[word[last - 1]], key[word[last]]) if last > first else 0
+            known = pair_bits(known_pairs, key[word[last - 1]], key[word[last]]) if last > first else 0
             out[35, at] = known & f.COMPOUND != 0 and words == 2
             out[36, at] = known & f.COMPOUND != 0 and words > 2
             # A plural before the head is often a verb or a subject: "garden needs water".
