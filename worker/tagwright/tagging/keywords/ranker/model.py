@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tagwright.errors import TagwrightError
 from tagwright.tagging.keywords.ranker import features, priors
 from tagwright.tagging.keywords.ranker.evidence import Evidence, gather
-from tagwright.tagging.keywords.ranker.network import Network, logits
+from tagwright.tagging.keywords.ranker.network import Network, aligned, logits
 from tagwright.tagging.keywords.ranker.priors import PRIOR_FEATURES, Priors
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.method import Tag
@@ -42,7 +42,8 @@ def feature_blocks(
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
     """Some of the rows and their features, [inputs, at least as many]. Each block overwrites the one before."""
     rates = [priors.word_priors(known, batch) for known in tables]
-    out = np.zeros((input_count(len(tables)), min(len(rows), _BLOCK) + _MARGIN), np.float32)
+    out = aligned(input_count(len(tables)), min(len(rows), _BLOCK) + _MARGIN)
+    out.fill(0)
     for begin in range(0, len(rows), _BLOCK):
         block = rows[begin : begin + _BLOCK]
         features.describe(batch, evidence, block, out)
