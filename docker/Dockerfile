@@ -10,13 +10,9 @@ FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home tagwright
 COPY --from=build /opt/tagwright /opt/tagwright
 ENV PATH=/opt/tagwright/bin:$PATH \
-    PYTHONUNBUFFERED=1 \
-    NUMBA_CACHE_DIR=/home/tagwright/.cache/numba
+    PYTHONUNBUFFERED=1
 USER 10001
 WORKDIR /home/tagwright
-
-# Numba compiles on first use. Tagging the sample does that once here, instead of in every new container.
-RUN tagwright tag /opt/tagwright/lib/python3.11/site-packages/tagwright/demo/sample.jsonl >/dev/null
 
 ENTRYPOINT ["tagwright"]
 CMD ["--help"]

@@ -70,11 +70,7 @@ def demo(
     tell("Starting OpenSearch and Redis", False, "info")
     with Stack(pipeline) as stack:
         total = load(stack.engine, INDEX, chain(first, records), pipeline, skip)
-        tell(
-            f"Indexed {total:,} documents. Tagging them through a Celery worker, which compiles on its first run",
-            False,
-            "info",
-        )
+        tell(f"Indexed {total:,} documents. Tagging them through a Celery worker", False, "info")
         with steps(False) as progress:
             stack.tag(workers or min(cores(), 1 + total // 5000), lambda done: progress("Tagging", done, total))
         _show_facets(stack, total)

@@ -26,7 +26,9 @@ def field_names(value: Any) -> Any:
     return tuple(dict.fromkeys(name.strip() for name in names if name.strip()))
 
 
-def _compiles(pattern: str) -> str:
+def _expression(pattern: str) -> str:
+    # Between double quotes TOML reads \b as a backspace, which no tag holds: a word boundary was meant.
+    pattern = pattern.replace("\b", r"\b")
     try:
         re.compile(pattern)
     except (re.error, OverflowError) as error:
@@ -88,7 +90,7 @@ class TaggerSettings(MethodSettings):
     vocabulary_only: bool = Field(False, description="Allow no tags but the vocabulary's terms.")
     vocabulary_language: str | None = Field(None, description="The language in which a concept's tag is written.")
     block: tuple[str, ...] | Path = Field((), description="Words and phrases that are never tags, or a file of them.")
-    block_patterns: tuple[Annotated[str, AfterValidator(_compiles)], ...] = Field(
+    block_patterns: tuple[Annotated[str, AfterValidator(_expression)], ...] = Field(
         (), description="Regular expressions. A tag in which one is found is dropped."
     )
     stop_words: tuple[str, ...] | Path = Field((), description="More stop words, or a file of them.")

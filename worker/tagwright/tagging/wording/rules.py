@@ -94,8 +94,7 @@ class Aliases:
 class BlockList:
     def __init__(self, words: Iterable[str], patterns: Iterable[str]) -> None:
         self.finder = _Finder(words)
-        # Between double quotes TOML reads \b as a backspace, which no tag holds: a word boundary was meant.
-        self.patterns = [re.compile(pattern.replace("\b", r"\b"), re.IGNORECASE) for pattern in patterns]
+        self.patterns = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
     def apply(
         self, rows: list[list[Tag]], languages: Sequence[str], inside: bool, is_term: Callable[[str], bool]
