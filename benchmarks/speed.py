@@ -26,7 +26,7 @@ from tagwright.tagging.registry import METHODS
 TEXTS = ["tweets", "abstracts", "papers", "chinese"]
 INTERFACES = ["python", "tag", "/tag", "proxy", "pool", "celery"]
 FEATURES = [*METHODS, "vocabulary", "auto+linear"]
-DEFAULTS, DEFAULTS_BUDGET = ("auto", "linear", "auto+linear"), 6
+DEFAULTS, DEFAULTS_BUDGET = ("auto", "linear", "auto+linear"), 12
 # The language, how many documents the peers are timed on, and the extractors among them.
 PEERS = {
     "tweets": ("en", 20_000, ["rake", "yake-rust"]),
@@ -193,5 +193,5 @@ if __name__ == "__main__":
     arguments.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=INTERFACES)
     arguments.add_argument("--texts", nargs="+", choices=TEXTS, default=TEXTS)
     arguments.add_argument("--sizes", nargs="+", type=int, default=[1, 1000, 100_000])
-    arguments.add_argument("--budget", type=float, default=2, help="seconds; six times as many for the defaults")
+    arguments.add_argument("--budget", type=float, default=1, help=f"seconds, times {DEFAULTS_BUDGET} for the defaults")
     main(arguments, matrix)

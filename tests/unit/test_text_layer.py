@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text, canonicals
+from tagwright.tagging.text.characters import code_points
 from tagwright.tagging.text.hashing import find, hash_words, table
 from tagwright.tagging.text.markup import plain
+from tagwright.tagging.text.slices import slices
 
 quick = settings(max_examples=150, deadline=None, derandomize=True)
 PIECES = [
@@ -249,3 +251,10 @@ def test_word_classes_follow_the_sentence():
 
 def test_a_logs_colour_codes_are_not_text():
     assert plain("\x1b[1;32mHeat pumps\x1b[0m failed") == "Heat pumps failed"
+
+
+@quick
+@given(st.text("ab 中🎉\n", max_size=12), st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12))))
+def test_slices_are_pythons_on_one_line(text, spans):
+    starts, ends = np.array(spans, np.int32).reshape(-1, 2).clip(max=len(text)).T.copy()
+    assert slices(code_points(text), starts, ends) == [text[start:end].replace("\n", " ") for start, end in spans]

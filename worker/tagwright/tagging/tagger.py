@@ -6,6 +6,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import (
     Document,
@@ -28,6 +30,14 @@ BATCH_CHARS = 1_000_000
 Inputs = tuple[Any, ...]
 
 
+def _keep_freed_memory() -> None:
+    """glibc gives each batch's arrays back to the system, and faulting them in again takes an eighth of our time.
+
+    It keeps twice the largest block that it has freed, up to 32 MB (see mallopt(3)). This one is never touched.
+    """
+    np.empty(30 << 20, np.uint8)
+
+
 class Tagger:
     """Loads a pipeline's models once. `config` is a Pipeline, a dictionary, a file or a ready pipeline's name."""
 
@@ -42,6 +52,7 @@ class Tagger:
         vocabulary: str | Path | None = None,
     ) -> None:
         self.pipeline = Pipeline.from_options(config, fields, method, model, top, vocabulary).prepared()
+        _keep_freed_memory()
         taggers = self.pipeline.taggers
         self.stages = {name: Stage(settings) for name, settings in taggers.items()}
         self._fields = list(dict.fromkeys(tagger.fields or self.pipeline.fields for tagger in taggers.values()))

@@ -150,15 +150,11 @@ class Batch:
 
     def spell(self, token: ArrayLike, length: ArrayLike) -> tuple[list[str], list[str]]:
         """For spans of tokens, their tags and how the text wrote them."""
+        from tagwright.tagging.text.slices import slices
+
         first = np.asarray(token, np.int64)
         starts, ends = self.tokens.start[first], self.tokens.end[first + np.asarray(length, np.int64) - 1]
-        line = self._one_line
-        written = [line[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        return self._names(first, length), written
-
-    @_Once
-    def _one_line(self) -> str:
-        return self.joined.replace("\n", " ")
+        return self._names(first, length), slices(self.points, starts, ends)
 
     def candidate_tags(self, rows: ArrayLike) -> tuple[list[str], list[str]]:
         chosen = np.asarray(rows, np.int64)

@@ -46,6 +46,12 @@ class Table(NamedTuple):
     keys: NDArray[np.uint64]  # [rows]
     slots: NDArray[np.int32]  # [a power of two] a row, or -1
 
+    def rows(self, wanted: NDArray[np.uint64]) -> NDArray[np.int32]:
+        """The row of each key, or -1."""
+        rows = np.empty(len(wanted), np.int32)
+        _find_all(self.keys, self.slots, wanted, rows)
+        return rows
+
 
 @lean_kernel
 def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key: np.uint64) -> int:
@@ -60,6 +66,14 @@ def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key
 def find(keys: NDArray[np.uint64], slots: NDArray[np.int32], key: np.uint64) -> int:
     """The row of `key`, or -1."""
     return int(slots[find_slot(keys, slots, len(slots) - 1, key)])
+
+
+@lean_kernel
+def _find_all(
+    keys: NDArray[np.uint64], slots: NDArray[np.int32], wanted: NDArray[np.uint64], rows: NDArray[np.int32]
+) -> None:
+    for at in range(len(wanted)):
+        rows[at] = find(keys, slots, wanted[at])
 
 
 @lean_kernel

@@ -57,7 +57,9 @@ def without_markup(text: str) -> str:
         text = _TERMINAL_CODE.sub("", text)
     if "<" in text and _IS_HTML.search(text):
         text = _PREFORMATTED.sub("\n```\n", _HIDDEN.sub("\n", text))
-        text = _TAG.sub("", _BLOCK_TAG.sub("\n\n", text))
+        text = _BLOCK_TAG.sub("\n\n", text)
+        if "<" in text or "]" in text:
+            text = _TAG.sub("", text)
     if "<" in text:
         text = _ANGLE_BLANK.sub("<>", text)
     if "{" in text:
@@ -78,7 +80,7 @@ def plain(text: str) -> str:
     text = without_markup(text)
     if "eserved" in text and ("ll rights reserved" in text or "ll Rights Reserved" in text):
         text = _RIGHTS.sub("", text)
-    if " n't" in text:
+    if "'" in text and " n't" in text:
         # As corpora write it: "ca n't".
         text = text.replace(" n't", "n't")
     if text.isascii():

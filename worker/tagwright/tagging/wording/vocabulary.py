@@ -14,8 +14,10 @@ from numpy.typing import NDArray
 from tagwright.tagging.digests import file_digest
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, canonicals
-from tagwright.tagging.text.hashing import hash_lines
+from tagwright.tagging.text.characters import code_points, string
+from tagwright.tagging.text.hashing import Table, hash_lines, table
 from tagwright.tagging.text.languages import LANGUAGES
+from tagwright.tagging.text.slices import slices
 from tagwright.tagging.wording.compiled import Arrays, cached
 from tagwright.tagging.wording.concepts import primary, tag_names
 from tagwright.tagging.wording.phrases import COMPILED_AT_ONCE, Phrases, compile_phrases, find_phrases, units_of
@@ -32,24 +34,23 @@ class _Labels(msgspec.Struct, array_like=True):
 
 
 class _Names:
-    """The tags in sorted order, as one string: a string for each would take five times the memory."""
+    """The tags in sorted order, as one array of code points: a string for each would take five times the memory."""
 
-    def __init__(self, encoded: NDArray[np.uint8], edges: NDArray[np.int64]) -> None:
-        self._joined, self._edges = str(encoded.data, "utf-8"), edges
+    def __init__(self, points: NDArray[np.uint32], edges: NDArray[np.int32]) -> None:
+        self._points, self._edges = points, edges
 
     def __len__(self) -> int:
         return len(self._edges) - 1
 
     def __getitem__(self, number: int) -> str:
-        return self._joined[self._edges[number] : self._edges[number + 1]]
+        return string(self._points[self._edges[number] : self._edges[number + 1]])
 
     def __contains__(self, name: str) -> bool:
         return (number := bisect_left(self, name)) < len(self) and self[number] == name
 
     def of(self, numbers: NDArray[np.int32]) -> list[str]:
         """-1 gives an empty name."""
-        joined, starts, ends = self._joined, self._edges[numbers].tolist(), self._edges[numbers + 1].tolist()
-        return [joined[start:end] for start, end in zip(starts, ends, strict=True)]
+        return slices(self._points, self._edges[numbers], self._edges[numbers + 1])
 
 
 class _Reading(NamedTuple):
@@ -57,23 +58,20 @@ class _Reading(NamedTuple):
 
     phrases: Phrases
     tags: NDArray[np.int32]  # [phrases]
-    name_keys: NDArray[np.uint64]  # [names] sorted hashes of the labels, as written and as a method would name them
-    name_phrases: NDArray[np.int32]  # [names]
+    name_keys: NDArray[np.uint64]  # [names] hashes of the labels, as written and as a method would name them
+    name_slots: NDArray[np.int32]
+    name_phrases: NDArray[np.int32]  # [names + 1] the last is -1, for a name that is not there
 
     def phrases_named(self, tags: list[Tag]) -> NDArray[np.int32]:
         """The phrase that each tag is, or -1."""
-        keys = _name_keys([tag.name for tag in tags])
-        order = keys.argsort()  # Searching in order is several times faster.
-        rows = np.empty(len(keys), np.intp)
-        rows[order] = self.name_keys.searchsorted(keys[order]) % len(self.name_keys)
-        return np.where(self.name_keys[rows] == keys, self.name_phrases[rows], np.int32(-1))
+        return self.name_phrases[Table(self.name_keys, self.name_slots).rows(_name_keys([tag.name for tag in tags]))]
 
 
 class Vocabulary:
     def __init__(self, path: Path, language: str | None, aliases: Mapping[str, str]) -> None:
         self._key = [file_digest(path), path.name.lower().split(".")[1:], language, list(aliases.items())]
-        encoded, edges, self._labels = cached(self._key, lambda: _index(path, language, aliases))
-        self.names = _Names(encoded, edges)
+        points, edges, self._labels = cached(self._key, lambda: _index(path, language, aliases))
+        self.names = _Names(points, edges)
         self._readings: dict[str, _Reading] = {}
 
     def rename(self, batch: Batch, rows: list[list[Tag]], only: bool) -> list[list[Tag]]:
@@ -94,7 +92,6 @@ class Vocabulary:
         """The `top` best: first the terms in each text, then, unless `only`, the method's other keywords."""
         units = units_of(batch)
         merged: list[list[Tag]] = [[] for _ in rows]
-        names, joined = self.names, batch.joined
         for reading, texts in self._by_language(batch):
             own = [rows[text] for text in texts.tolist()]
             offered = [tag for tags in own for tag in tags]
@@ -111,12 +108,11 @@ class Vocabulary:
                 np.cumsum([0, *map(len, own)]),
                 reading.phrases_named(offered),
                 np.array([tag.score for tag in offered], np.float64),
-                np.full(len(names), -1, np.int32),
+                np.full(len(self.names), -1, np.int32),
                 only,
                 top,
             )
-            spellings = [joined[begin:stop] for begin, stop in zip(start.tolist(), end.tolist(), strict=True)]
-            tags = list(map(Tag, names.of(term), score.tolist(), spellings))
+            tags = list(map(Tag, self.names.of(term), score.tolist(), slices(batch.points, start, end)))
             own_places = np.flatnonzero(source >= 0)
             for place, offer, number in zip(
                 *(a.tolist() for a in (own_places, source[own_places], term[own_places])), strict=True
@@ -154,9 +150,8 @@ class Vocabulary:
         usable = phrases.findable
         parts = (texts[start : start + COMPILED_AT_ONCE] for start in range(0, len(texts), COMPILED_AT_ONCE))
         keys = np.hstack([[_name_keys(part), _name_keys(canonicals(part, language))] for part in parts])[:, usable]
-        # The last key is one that no name has, so that there is a row even where no label is usable.
-        name_keys, firsts = np.unique(np.concatenate([*keys, np.zeros(1, np.uint64)]), return_index=True)
-        return [*phrases, tags[order], name_keys, np.concatenate([usable, usable, [-1]], dtype=np.int32)[firsts]]
+        name_keys, firsts = np.unique(keys.ravel(), return_index=True)
+        return [*phrases, tags[order], *table(name_keys), np.append(np.tile(usable, 2)[firsts], np.int32(-1))]
 
 
 def _name_keys(names: list[str]) -> NDArray[np.uint64]:
@@ -189,7 +184,7 @@ def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> Arra
     labels += [(text.replace("-", ""), own, tag) for text, own, tag in labels if "-" in text]
     columns = [list(column) for column in zip(*dict.fromkeys(labels), strict=True)]
     return [
-        np.frombuffer("".join(names).encode(), np.uint8),
-        np.cumsum([0, *map(len, names)], dtype=np.int64),
+        code_points("".join(names)),
+        np.cumsum([0, *map(len, names)], dtype=np.int32),
         np.frombuffer(msgspec.msgpack.encode(columns), np.uint8),
     ]

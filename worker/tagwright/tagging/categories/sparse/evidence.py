@@ -79,6 +79,7 @@ def _shortlist(
             promise[label] = learned[count + label] + MARGIN_PROMISE * (learned[label] + bias[label]) + name
         chosen = best_first(promise, labels[row])
 
+        text_length = np.log1p(np.float32(first[text + 1] - first[text])) / 2 - 2
         for place in range(chosen):
             label = labels[row, place]
             # A name of one word has no phrases.
@@ -87,7 +88,7 @@ def _shortlist(
             named = min(held[label], held[phrases]) > WHOLE
             evidence[row, place, MARGIN] = learned[label] + bias[label]
             evidence[row, place, LIKENESS] = 4 * learned[count + label]
-            evidence[row, place, TEXT_LENGTH] = np.log1p(np.float32(first[text + 1] - first[text])) / 2 - 2
+            evidence[row, place, TEXT_LENGTH] = text_length
             evidence[row, place, NAME_WORDS] = held[label]
             evidence[row, place, NAME_PARTS] = max(held[count + label], held[label])
             evidence[row, place, NAME_PHRASES] = held[phrases]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.hashing import Table, table
 
 _PHRASES = (
     "advertisement, sponsored content, email, e-mail, email address, e-mail address, url, link, full name, "
@@ -17,16 +18,16 @@ _DWELLS = 3
 
 
 @cache
-def _keys() -> NDArray[np.uint64]:
+def _keys() -> Table:
     batch = Batch([Text("", f"the {phrase}", "en") for phrase in _PHRASES.split(", ")])
     found = batch.candidates
     words = np.repeat(np.diff(batch.tokens.first) - 1, np.diff(found.first))
-    return np.sort(found.key[found.length == words])
+    return table(found.key[found.length == words])
 
 
 def is_furniture(batch: Batch) -> NDArray[np.bool_]:  # [candidates]
-    found, keys = batch.candidates, _keys()
-    listed: NDArray[np.bool_] = keys.take(keys.searchsorted(found.key), mode="clip") == found.key
+    found = batch.candidates
+    listed = _keys().rows(found.key) >= 0
     rows = listed.nonzero()[0]
     listed[rows] = (found.count[rows] < _DWELLS) & (batch.tokens.flags[found.token[rows]] & f.TITLE == 0)
     return listed
