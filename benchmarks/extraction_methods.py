@@ -73,7 +73,8 @@ def quality(args):
 
 
 def speed(args):
-    english, chinese = documents(args, "hulth2003-test"), documents(args, "csl-zh")
+    english = [one for part in ("test", "validation", "train") for one in documents(args, f"hulth2003-{part}")]
+    chinese = documents(args, "csl-zh")
     few = english[:120]
     yield "method", "text", "documents a second", "peer", "its rate", "ratio"
     for table, given, peer in (
