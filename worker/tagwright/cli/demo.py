@@ -65,7 +65,8 @@ def demo(
     if port and listening(port):
         raise TagwrightError(f"Port {port} is taken. Choose another --port.")
 
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    # A job that a script starts in the background inherits SIGINT as ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     tell("Starting OpenSearch and Redis", False, "info")
     with Stack(pipeline) as stack:
