@@ -94,8 +94,9 @@ def speed(args):
         given = [{"keywords": ["-"]} | document for document in documents(args, name, folder)]
         texts = ({"title": document["title"], "text": document["text"]} for document in itertools.cycle(given))
         seconds, _ = command("tag", written(args, "many", itertools.islice(texts, count)), "--workers", "1")
+        in_python = rate(tagger, given)
         for rival in rivals:
-            yield name, f"{rate(tagger, given):,.0f}", *beside(count / seconds, peers(args, name, given, rival))
+            yield name, f"{in_python:,.0f}", *beside(count / seconds, peers(args, name, given, rival))
 
 
 def limits(args):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from tagwright.batching import batches
 from tagwright.engine.client import Engine, EngineError, quoted
 from tagwright.engine.indices import check_named
 from tagwright.engine.reads import Query, all_of, count
@@ -65,7 +66,7 @@ def index_sample(
     if not reader.pipeline.fields:
         fields += [spelled for name in CONVENTIONAL for spelled in (name.title(), name.upper())]
     ids = sorted({one.id for one in made if one.id is not None})
-    queries = [all_of(wanted, {"ids": {"values": ids[n : n + 10_000]}}) for n in range(0, len(ids), 10_000)]
+    queries = [all_of(wanted, {"ids": {"values": part}}) for part in batches(ids, 10_000)]
 
     examples: dict[tuple[str, str], Example] = {}
     sample, chars, unusable = Sample([]), 0, []

@@ -9,6 +9,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from tagwright.batching import batches
 from tagwright.errors import TagwrightError
 from tagwright.indexing.stored import Tags
 from tagwright.indexing.taggers import tagger_of
@@ -120,7 +121,7 @@ def _scored(tagger: Tagger, documents: list[dict[str, Any]] | list[dict[str, Any
             inputs.append(tagger.inputs(document))
         except DocumentError as error:
             raise DocumentError(f"documents.{number}: {error}") from None
-    return [tags for at in range(0, len(inputs), SLICE) for tags in tagger.scored_inputs(inputs[at : at + SLICE])]
+    return [tags for part in batches(inputs, SLICE) for tags in tagger.scored_inputs(part)]
 
 
 def _row(document: Document, tags: Tags, scores: bool) -> dict[str, Any]:

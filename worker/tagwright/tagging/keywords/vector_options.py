@@ -9,8 +9,9 @@ from pydantic import Field
 
 from tagwright.tagging.method import Options
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.characters import characters, string
+from tagwright.tagging.text.characters import characters
 from tagwright.tagging.text.hub import MULTILINGUAL_MODEL
+from tagwright.tagging.text.slices import slices
 from tagwright.tagging.text.vectors import Vectors, open_vectors, prepared
 
 
@@ -39,6 +40,4 @@ def word_vectors(
 
 def folded_forms(batch: Batch, token: NDArray[np.integer]) -> list[str]:
     """A word is the same in simplified and traditional characters, but `batch.forms` has whichever came first."""
-    text = string(characters().folded[batch.points])
-    starts, ends = batch.tokens.start[token].tolist(), batch.tokens.end[token].tolist()
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    return slices(characters().folded[batch.points], batch.tokens.start[token], batch.tokens.end[token])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.batching import batches
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
@@ -77,8 +78,7 @@ def compile_phrases(phrases: Sequence[str], language: str, foreign: NDArray[np.b
     """Where two phrases read alike, the earlier wins. A `foreign` one that is a common word here is left out."""
     # In a list that is all in capitals, as old thesauri are, they say nothing.
     shouting = 2 * sum(map(str.isupper, phrases)) > len(phrases) >= 20
-    starts = range(0, len(phrases), COMPILED_AT_ONCE)
-    parts = [_describe(phrases[start : start + COMPILED_AT_ONCE], language) for start in starts]
+    parts = [_describe(part, language) for part in batches(phrases, COMPILED_AT_ONCE)]
     prefixes, key, exact, needs, rarity, common = map(np.concatenate, zip(*parts, strict=True))
     needs *= not shouting
     usable = np.flatnonzero((key != SEED) & ~(common & (False if foreign is None else foreign)))

@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.batching import batches
 from tagwright.tagging.digests import file_digest
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, canonicals
@@ -148,7 +149,7 @@ class Vocabulary:
         texts = [labels.texts[label] for label in order.tolist()]
         phrases = compile_phrases(texts, language, foreign[order])
         usable = phrases.findable
-        parts = (texts[start : start + COMPILED_AT_ONCE] for start in range(0, len(texts), COMPILED_AT_ONCE))
+        parts = batches(texts, COMPILED_AT_ONCE)
         keys = np.hstack([[_name_keys(part), _name_keys(canonicals(part, language))] for part in parts])[:, usable]
         name_keys, firsts = np.unique(keys.ravel(), return_index=True)
         return [*phrases, tags[order], *table(name_keys), np.append(np.tile(usable, 2)[firsts], np.int32(-1))]
