@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from support.corpus import TOPICS, corpus
+from support.golden import check_golden
 from tagwright import Tagger
 from tagwright.tagging.documents import read_text
 from tagwright.tagging.pipeline import Pipeline
@@ -88,6 +89,15 @@ def test_tags_are_distinct_and_best_first(tagger):
     assert all(rows[:6])
     check(rows, tagger.pipeline.taggers["tags"].options.top)
     check(tagger.stages["tags"].method.tag(Batch([read_text(one, ()) for one in DOCUMENTS]), 1), 1)
+
+
+def test_the_recorded_tags_hold_until_the_id_changes(tagger, table):
+    name, trained = tagger.pipeline.taggers["tags"].method, "model" in table
+    check_golden(f"{name}-trained" if trained else name, tagger, trained, exact=METHODS[name].extra != "torch")
+
+
+def test_the_recorded_tags_and_id_of_the_default_pipeline():
+    check_golden("default", Tagger(), trained=False, exact=True)
 
 
 def test_empty_text_gets_no_tags(tagger):

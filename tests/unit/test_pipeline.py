@@ -153,3 +153,12 @@ def test_an_encoder_is_a_folder_or_a_name(tmp_path):
     assert load(tmp_path, table.format("owner/name")).taggers["k"].options.encoder == "owner/name"
     with pytest.raises(TagwrightError, match="no file or folder"):
         load(tmp_path, table.format("./gone"))
+
+
+def test_the_id_follows_the_content_of_installed_data(monkeypatch, tmp_path):
+    ids = set()
+    for name, content in (("a", "spam"), ("b", "spam"), ("c", "eggs")):
+        (tmp_path / name).write_text(content)
+        monkeypatch.setattr(method_type("auto"), "data_files", (tmp_path / name,))
+        ids.add(Pipeline.from_options().id)
+    assert len(ids) == 2

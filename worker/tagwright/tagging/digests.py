@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,12 @@ def file_digest(path: Path) -> str:
         return digest
     except OSError as error:
         raise TagwrightError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+@cache
+def shipped_digest(*paths: Path) -> str:
+    """One short hash of files that were installed with the code, and so do not change while it runs."""
+    return value_digest([_read_digest(path) for path in paths])[:16]
 
 
 def _read_digest(path: Path) -> str:

@@ -72,6 +72,8 @@ class Method(ABC, Generic[OptionsT]):
     learns_from_labels: ClassVar[bool] = True
     # Raise it whenever the same text and settings would get other tags: `status` then reports older tags as outdated.
     version: ClassVar[int] = 1
+    # Weights or word lists that are installed with the method. They enter the pipeline's id by their content.
+    data_files: ClassVar[tuple[Path, ...]] = ()
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options

@@ -14,7 +14,8 @@ from tagwright.tagging import assets
 from tagwright.tagging.digests import value_digest
 from tagwright.tagging.documents import CONVENTIONAL, language_code
 from tagwright.tagging.overrides import lay_over, supply_model
-from tagwright.tagging.settings import FieldNames, TaggerSettings, as_table, field_names, replaced
+from tagwright.tagging.settings import FieldNames, TaggerSettings, Versions, as_table, field_names, replaced
+from tagwright.tagging.text.edition import edition
 from tagwright.tagging.validation import checked, existing, located, refuse_unknown, validated
 
 FORMAT = 1
@@ -129,8 +130,8 @@ class Pipeline(BaseModel):
 
     @property
     def id(self) -> str:
-        """A hash of the settings, the files' contents and the methods' versions. It reads the files: keep it."""
-        versions: dict[str, int] = {}
+        """A hash of the settings, versions, and named and installed files. It reads the files: keep it."""
+        versions = edition()
         return value_digest([self._table(assets.identity, versions), versions])[:16]
 
     def to_toml(self) -> str:
@@ -146,7 +147,7 @@ class Pipeline(BaseModel):
     def portable(self) -> tuple[dict[str, Any], dict[str, Path]]:
         """Plain data with no paths in it, and the files that it names, by SHA-256."""
         files: dict[str, Path] = {}
-        versions: dict[str, int] = {}
+        versions = edition()
         table = self._table(lambda path: assets.describe(path, files), versions)
         return {"format": FORMAT} | table | {"versions": versions}, files
 
@@ -164,7 +165,7 @@ class Pipeline(BaseModel):
         table = {key: value for key, value in data.items() if key != "versions"}
         return cls.from_dict(table | {"taggers": rebuilt(data.get("taggers"))}, None)
 
-    def _table(self, on_path: Callable[[Path], Any], versions: dict[str, int] | None = None) -> dict[str, Any]:
+    def _table(self, on_path: Callable[[Path], Any], versions: Versions | None = None) -> dict[str, Any]:
         table: dict[str, Any] = as_table(self, on_path, versions)
         return table
 

@@ -10,12 +10,16 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging import model_folder
+from tagwright.tagging.digests import shipped_digest
 from tagwright.tagging.method import Method, Options
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.validation import located, refuse_unknown, validated
 
 # As `Method.version`, for what vocabularies, aliases and block lists do to a method's tags.
 WORDS_VERSION = 1
+
+# What decides the tags besides the settings: versions of code, and hashes of the data that is installed with it.
+Versions = dict[str, int | str]
 
 
 def field_names(value: Any) -> Any:
@@ -146,7 +150,7 @@ def replaced(value: Any, kind: type, change: Callable[[Any], Any]) -> Any:
     return value
 
 
-def as_table(value: Any, on_path: Callable[[Path], Any], versions: dict[str, int] | None = None) -> Any:
+def as_table(value: Any, on_path: Callable[[Path], Any], versions: Versions | None = None) -> Any:
     """Settings as the plain data that they are read from. The version of each method met is added to `versions`.
 
     A setting that is off by default, and off, is left out, so that adding one to a method changes no pipeline's id.
@@ -159,7 +163,9 @@ def as_table(value: Any, on_path: Callable[[Path], Any], versions: dict[str, int
         if isinstance(value, MethodSettings):
             table = {"method": value.method} | as_table(table.pop("options"), lambda path: path, versions) | table
             if versions is not None:
-                versions[value.method] = method_type(value.method).version
+                versions[value.method] = (method := method_type(value.method)).version
+                if method.data_files:
+                    versions[f"{value.method} data"] = shipped_digest(*method.data_files)
                 if isinstance(value, TaggerSettings) and value.has_words:
                     versions["own words"] = WORDS_VERSION
         value = table

@@ -11,6 +11,7 @@ from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse import judge
+from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
 from tagwright.tagging.categories.sparse.evidence import Weights, shortlist
 from tagwright.tagging.categories.sparse.features import Features
 from tagwright.tagging.categories.sparse.postings import Floats, Postings
@@ -35,6 +36,7 @@ class LinearTraining(ClassifierTraining):
 
 class Linear(Classifier[ClassifierOptions]):
     training_type = LinearTraining
+    data_files = (CLUSTERS_FILE,)
 
     def __init__(self, options: ClassifierOptions) -> None:
         super().__init__(options)

@@ -9,6 +9,7 @@ from pydantic import Field
 from tagwright.tagging.categories.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
+from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
 from tagwright.tagging.categories.sparse.features import Features, Rows
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.kernels import kernel
@@ -47,6 +48,7 @@ class Forest(NamedTuple):
 
 class RandomForest(Classifier[ClassifierOptions]):
     training_type = ForestTraining
+    data_files = (CLUSTERS_FILE,)
 
     def __init__(self, options: ClassifierOptions) -> None:
         super().__init__(options)

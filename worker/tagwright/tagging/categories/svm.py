@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.scores import Scores
+from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
 from tagwright.tagging.categories.sparse.features import Features
 from tagwright.tagging.text.batch import Batch
 
@@ -34,6 +35,7 @@ class SvmTraining(ClassifierTraining):
 
 class Svm(Classifier[ClassifierOptions]):
     training_type = SvmTraining
+    data_files = (CLUSTERS_FILE,)
 
     def __init__(self, options: ClassifierOptions) -> None:
         super().__init__(options)

@@ -22,6 +22,7 @@ class Auto(Method[AutoOptions]):
 
     options_type = AutoOptions
     training_type = AutoTraining
+    data_files = (Path(__file__).parent / "ranker/ranker.npz",)
 
     def __init__(self, options: AutoOptions) -> None:
         from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
