@@ -15,8 +15,8 @@ import msgspec
 from harness import table
 from stack import corpus, cpu_seconds, engine_parser, family, main, percentile
 
-from tagwright.engine.client import EngineError
-from tagwright.indexing.application import SETTLE_SECONDS
+from tagwright.engine.rest import EngineError
+from tagwright.indexing.jobs.application import SETTLE_SECONDS
 
 
 @contextmanager

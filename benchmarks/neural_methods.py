@@ -19,15 +19,15 @@ import torch
 from tagwright import Tagger
 from tagwright.batching import batches
 from tagwright.tagging.categories import transformer
-from tagwright.tagging.categories.arrays import load_arrays
-from tagwright.tagging.categories.encoder_input import running_texts
-from tagwright.tagging.categories.known_words import opening_words
-from tagwright.tagging.categories.neural_training import padded
-from tagwright.tagging.categories.weight_changes import apply_changes
-from tagwright.tagging.categories.word_layers import Network
+from tagwright.tagging.categories.neural.encoder_input import running_texts
+from tagwright.tagging.categories.neural.neural_training import padded
+from tagwright.tagging.categories.neural.weight_changes import apply_changes
+from tagwright.tagging.categories.neural.word_layers import Network
+from tagwright.tagging.categories.support.arrays import load_arrays
+from tagwright.tagging.categories.support.known_words import opening_words
+from tagwright.tagging.embeddings.devices import device
+from tagwright.tagging.embeddings.encoder import load
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.devices import device
-from tagwright.tagging.text.encoder import load
 from tagwright.tagging.training import train
 
 WORD_NETWORKS = ["cnn-bilstm", "cnn", "lstm"]

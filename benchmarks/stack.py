@@ -17,7 +17,7 @@ from harness import COMMAND, parsed, parser, run_modes
 from tagwright.demo.brokers import Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.process import Process
-from tagwright.engine.client import connect
+from tagwright.engine.rest import connect
 
 # No shipped model was trained on the English ones.
 CORPORA = {

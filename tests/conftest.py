@@ -12,7 +12,7 @@ from support.cluster import Cluster
 from tagwright.demo.brokers import RabbitMQ, Redis
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.programs import programs_folder
-from tagwright.engine.client import connect
+from tagwright.engine.rest import connect
 
 # Every name that this run makes on a server begins with this, so it can share a cluster with real data.
 RUN = f"tagwright-test-{uuid.uuid4().hex[:8]}"

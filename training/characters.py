@@ -14,7 +14,7 @@ from wordfreq.chinese import SIMPLIFIED_MAP
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.languages import LANGUAGES, RUSSIAN
+from tagwright.tagging.text.languages.detection import LANGUAGES, RUSSIAN
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil"}
 # A word rarer than this says nothing of a language.

@@ -12,8 +12,8 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
-from tagwright.tagging.text.encoder import Encoder
-from tagwright.tagging.text.hub import pinned
+from tagwright.tagging.embeddings.encoder import Encoder
+from tagwright.tagging.embeddings.hub import pinned
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 WORDS = 100_000

@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
+from tagwright.tagging.compute.hashing import SEED, with_word
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.hashing import SEED, hash_words, with_word
-from tagwright.tagging.text.word_classes import KINDS
+from tagwright.tagging.text.tokens.word_classes import KINDS
+from tagwright.tagging.text.word_hashes import hash_words
 from training.characters import frequencies, package_folder
 from training.corpora import synsets, training_set
 from training.entries import Entry, apply_word_lists, by_ending, change, changed, endings, word_list

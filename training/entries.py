@@ -12,7 +12,7 @@ import numpy as np
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.lexicon import ENDING_MARK, LONGEST_ENDING
+from tagwright.tagging.text.languages.lexicon import ENDING_MARK, LONGEST_ENDING
 from training.characters import lines
 
 CLOSED_CLASSES = {

@@ -7,7 +7,7 @@ import stopwordsiso
 from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.russian import FEMININE, MASCULINE, NEUTER
+from tagwright.tagging.text.languages.russian import FEMININE, MASCULINE, NEUTER
 from training.characters import frequencies
 from training.entries import Entry, apply_word_lists, change, endings, word_list
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwright.tagging.keywords.ranker import evidence as e
-from tagwright.tagging.keywords.ranker.examples import FOLDS, Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.features import FEATURES
 from tagwright.tagging.keywords.ranker.learning import calibration, fit
+from tagwright.tagging.keywords.ranker.lessons import FOLDS, Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.network import Network
 from tagwright.tagging.text.batch import Batch, canonicals

@@ -10,8 +10,8 @@ from numba import njit
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.markup import plain
-from tagwright.tagging.text.word_classes import CLUES, HEADLINE, KINDS, SMALL, clues
+from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.tokens.word_classes import CLUES, HEADLINE, KINDS, SMALL, clues
 
 CLASSES = {"NN": f.NOUN, "NNS": f.NOUN, "NNP": f.NAME, "NNPS": f.NAME, "JJ": f.ADJECTIVE, "JJR": f.ADJECTIVE}
 CLASSES |= {"JJS": f.ADJECTIVE, "RB": f.ADVERB, "RBR": f.ADVERB, "RBS": f.ADVERB, "IN": f.ADVERB, "UH": f.ADVERB}

@@ -14,10 +14,10 @@ from support.sample_index import DOCUMENTS, tagwright
 from tagwright import Tagger
 from tagwright.demo.loading import load
 from tagwright.demo.process import Process, free_port
-from tagwright.engine.client import Engine
 from tagwright.engine.connection import open_client
-from tagwright.tagging.files import read_documents
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.engine.rest import Engine
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.formats.document_files import read_documents
 
 
 def test_it_tags_follows_serves_and_stops(tmp_path):

@@ -18,16 +18,17 @@ from support.feeds import (
     wrongly_tagged,
 )
 from tagwright import TagwrightError
-from tagwright.engine.client import Engine
+from tagwright.engine.rest import Engine
 from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store, state_index
-from tagwright.indexing import leases, removal
-from tagwright.indexing.backfill import Backfill
-from tagwright.indexing.jobs import find_job
-from tagwright.indexing.records import Progress
-from tagwright.indexing.status import job_status
-from tagwright.indexing.stored import read_tags
+from tagwright.indexing.curate import removal
+from tagwright.indexing.feed import leases
+from tagwright.indexing.feed.catch_up import Backfill
+from tagwright.indexing.jobs.ownership import find_job
+from tagwright.indexing.jobs.records import Progress
+from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write.stored import read_tags
 
 
 def remove(engine, target, keep_tags=False):

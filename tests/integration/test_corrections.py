@@ -5,12 +5,12 @@ import pytest
 from support.feeds import HereRunner, backfill, create, document, facet, keywords, put, sources, writes
 from tagwright import Tagger
 from tagwright.engine.state import state_index
-from tagwright.indexing import upkeep
-from tagwright.indexing.curation import CorrectionError, Curation
-from tagwright.indexing.destination import our_mapping
-from tagwright.indexing.jobs import find_job
-from tagwright.indexing.stamping import Stamper
+from tagwright.indexing.curate.curation import CorrectionError, Curation
+from tagwright.indexing.feed import upkeep
+from tagwright.indexing.jobs.ownership import find_job
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write.destination import our_mapping
+from tagwright.indexing.write.stamping import Stamper
 
 
 @pytest.fixture

@@ -16,10 +16,10 @@ from support.feeds import (
     writes,
     wrongly_tagged,
 )
-from tagwright.indexing import leases
-from tagwright.indexing.status import job_status
-from tagwright.indexing.tag_range import tag_range
+from tagwright.indexing.feed import leases
+from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts, Outcome
+from tagwright.indexing.write.tag_range import tag_range
 
 
 def right(engine, target):

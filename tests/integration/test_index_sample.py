@@ -6,10 +6,10 @@ from typer.testing import CliRunner
 from support.corpus import corpus
 from tagwright import TagwrightError
 from tagwright.cli.main import build
-from tagwright.indexing.curation import Curation
-from tagwright.indexing.sample import index_sample
+from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.jobs.sample import index_sample
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.examples import ExampleReader
-from tagwright.tagging.pipeline import Pipeline
 
 
 def fill(engine, index, documents, **mappings):

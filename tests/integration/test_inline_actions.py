@@ -11,7 +11,7 @@ from support.feeds import backfill, create, document, keywords, sources, writes,
 from support.serving import store_job
 from tagwright import TagwrightError
 from tagwright.engine.connection import open_client
-from tagwright.indexing.curation import Curation
+from tagwright.indexing.curate.curation import Curation
 from tagwright.inline import tagged
 
 

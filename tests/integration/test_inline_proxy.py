@@ -9,8 +9,8 @@ from support.relays import HttpRelay, forward
 from support.serving import Api, needs_open_engine, proxying, store_job
 from tagwright import Tagger
 from tagwright.demo.process import free_port
-from tagwright.engine.client import connect
-from tagwright.inline import proxy
+from tagwright.engine.rest import connect
+from tagwright.inline import proxy_server
 
 JSON = {"Content-Type": "application/json"}
 
@@ -62,7 +62,7 @@ def test_other_fields_keep_their_digits_and_other_actions_their_effect(engine, u
 
 def test_when_tagging_fails_the_document_is_indexed_and_the_feed_catches_up(engine, url, index, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("tagwright.indexing.stamping.tag_each", lambda *_: 1 / 0)
+        patch.setattr("tagwright.indexing.write.stamping.tag_each", lambda *_: 1 / 0)
         OpenSearch(url, timeout=120).index(index=index, id="1", body=document(1))
     assert sources(engine, index) == {"1": document(1)}
     backfill(engine, index)
@@ -152,7 +152,7 @@ def test_a_body_that_tags_would_make_too_large_goes_without_them(engine, index, 
         Api(url) as api,
     ):
         assert api.post(f"/{index}/_doc", data=body, headers=JSON).status_code == 201
-        monkeypatch.setattr(proxy, "MAX_BODY", 10)
+        monkeypatch.setattr(proxy_server, "MAX_BODY", 10)
         assert api.post(f"/{index}/_doc", data=body, headers=JSON).status_code == 201
     assert [request.body == body for request in relay.seen] == [False, True, True]
 

@@ -22,11 +22,11 @@ from support.feeds import (
 )
 from tagwright import Tagger, TagwrightError
 from tagwright.engine.source import SourceReader
-from tagwright.indexing import backfill as backfill_module
-from tagwright.indexing import upkeep
-from tagwright.indexing.jobs import find_job
-from tagwright.indexing.retry import retry
-from tagwright.indexing.status import job_status
+from tagwright.indexing.feed import catch_up as backfill_module
+from tagwright.indexing.feed import upkeep
+from tagwright.indexing.feed.second_try import retry
+from tagwright.indexing.jobs.ownership import find_job
+from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts
 
 TEXT = b'"text": "The coral reef won 3-0 against the copper mine in 1.10 days."'
@@ -188,7 +188,7 @@ def test_a_stale_write_reaches_no_deleted_or_recreated_index(engine, index_name,
         monkeypatch.undo()
         return set()
 
-    monkeypatch.setattr("tagwright.indexing.destination.under_by_query", delete_after_the_last_check)
+    monkeypatch.setattr("tagwright.indexing.write.destination.under_by_query", delete_after_the_last_check)
     with open_feed(engine, index_name) as feed:
         follow(feed, lambda: deleted)
     assert feed.counts == Counts()

@@ -6,11 +6,11 @@ import pytest
 
 from support.elasticsearch import VECTOR, Elasticsearch
 from support.sample_index import DOCUMENTS, assert_sample_tagged, index_sample, tagwright
-from tagwright.engine.client import EngineError, connect
 from tagwright.engine.reads import ShardReader
+from tagwright.engine.rest import EngineError, connect
 from tagwright.engine.search import Choice, Searcher, Selection
 from tagwright.engine.shards import shard_stats
-from tagwright.indexing.tag_range import as_halt
+from tagwright.indexing.write.tag_range import as_halt
 
 
 @pytest.fixture(params=["opensearch 2.19", "7.17.29", "8.19.3", "9.2.0"])

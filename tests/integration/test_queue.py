@@ -4,7 +4,7 @@ from contextlib import closing
 import redis
 
 from support.feeds import follow, follow_for, open_feed, put
-from tagwright.indexing import feed as feed_module
+from tagwright.indexing.feed import loop as feed_module
 from tagwright.tasks import remote
 
 

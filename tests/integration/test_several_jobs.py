@@ -4,12 +4,13 @@ import pytest
 
 from support.feeds import HereRunner, backfill, document, keywords, put, writes, wrongly_tagged
 from tagwright.engine.reads import sample
-from tagwright.indexing import failures, removal
-from tagwright.indexing.curation import CorrectionError, Curation
-from tagwright.indexing.jobs import change_job, find_job, index_uuids
-from tagwright.indexing.retry import retry
-from tagwright.indexing.status import job_status
+from tagwright.indexing.curate import removal
+from tagwright.indexing.curate.curation import CorrectionError, Curation
+from tagwright.indexing.feed.second_try import retry
+from tagwright.indexing.jobs.ownership import change_job, find_job, index_uuids
+from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write import failures
 
 
 @pytest.fixture

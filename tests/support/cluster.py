@@ -3,7 +3,7 @@
 from contextlib import ExitStack, suppress
 
 from tagwright.demo.opensearch import OpenSearch
-from tagwright.engine.client import EngineError
+from tagwright.engine.rest import EngineError
 
 
 class Cluster:

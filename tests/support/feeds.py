@@ -6,11 +6,12 @@ import time
 from contextlib import closing
 
 from tagwright import Tagger
-from tagwright.engine.client import quoted
-from tagwright.indexing import preflight, upkeep
-from tagwright.indexing.backfill import Backfill
-from tagwright.indexing.feed import Feed, FeedOptions
-from tagwright.indexing.tag_range import tag_range
+from tagwright.engine.rest import quoted
+from tagwright.indexing.feed import upkeep
+from tagwright.indexing.feed.catch_up import Backfill
+from tagwright.indexing.feed.loop import Feed, FeedOptions
+from tagwright.indexing.jobs import preflight
+from tagwright.indexing.write.tag_range import tag_range
 
 TOPICS = ["solar panel", "heat pump", "wind turbine", "copper mine", "coral reef", "steam engine", "olive harvest"]
 

@@ -15,9 +15,9 @@ from aiohttp import web
 
 from tagwright.cli.listening import Address, url_of
 from tagwright.demo.process import Process
-from tagwright.indexing import preflight
-from tagwright.indexing.stamping import Stamper
-from tagwright.inline.proxy import Proxy
+from tagwright.indexing.jobs import preflight
+from tagwright.indexing.write.stamping import Stamper
+from tagwright.inline.proxy_server import Proxy
 from tagwright.inline.stamps import Stamps
 from tagwright.web.app import build_app
 from tagwright.web.served_index import ServedIndex

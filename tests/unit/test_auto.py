@@ -10,7 +10,7 @@ import pytest
 from tagwright import Tagger, TagwrightError
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.keywords.ranker import learning, priors
-from tagwright.tagging.keywords.ranker.examples import Example, Tagged, fold_priors
+from tagwright.tagging.keywords.ranker.lessons import Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.model import FILE, SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.network import logits
 from tagwright.tagging.keywords.ranker.selection import choose

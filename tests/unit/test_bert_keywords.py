@@ -9,11 +9,11 @@ import torch
 from support.corpus import corpus
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
-from tagwright.tagging.keywords import masked_segmentation
-from tagwright.tagging.keywords.masked_segmentation import SegmentedBatch, cut
-from tagwright.tagging.text import encoder, hub, int8
+from tagwright.tagging.embeddings import encoder, hub, int8
+from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.keywords.support import masked_segmentation
+from tagwright.tagging.keywords.support.masked_segmentation import SegmentedBatch, cut
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.vectors import unit
 
 TEXTS = [document["text"] for document in corpus(8)] + ["", "oven"]
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories import thresholds
-from tagwright.tagging.categories.classifier import with_parents
-from tagwright.tagging.categories.task import Task
+from tagwright.tagging.categories.support import thresholds
+from tagwright.tagging.categories.support.classifier import with_parents
+from tagwright.tagging.categories.support.task import Task
 from tagwright.tagging.method import Tag, Training
 from tagwright.tagging.text.batch import Text
 

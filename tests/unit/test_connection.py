@@ -17,9 +17,9 @@ from kombu.utils.url import parse_url
 from support.certificates import Certificates
 from support.relays import HttpRelay, TcpRelay
 from tagwright.demo.process import free_port
-from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.connection import anonymous, open_client
 from tagwright.engine.hosts import parse_hosts
+from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
 from tagwright.tasks.broker import broker_address, broker_settings
 

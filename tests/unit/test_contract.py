@@ -9,8 +9,8 @@ import pytest
 from support.corpus import TOPICS, corpus
 from support.golden import check_golden
 from tagwright import Tagger
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import read_text
-from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.training import train

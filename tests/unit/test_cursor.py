@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.engine.shards import Shard
-from tagwright.indexing import spans
-from tagwright.indexing.cursor import Cursor
-from tagwright.indexing.records import SavedCursor
+from tagwright.indexing.feed import spans
+from tagwright.indexing.feed.cursor import Cursor
+from tagwright.indexing.jobs.records import SavedCursor
 from tagwright.indexing.work import Outcome
 
 numbers = st.sets(st.integers(0, 60))

@@ -7,8 +7,8 @@ import random
 import pytest
 
 from tagwright import TagwrightError
-from tagwright.tagging import lines
-from tagwright.tagging.files import Reading, read_documents
+from tagwright.tagging.formats import lines
+from tagwright.tagging.formats.document_files import Reading, read_documents
 
 DOCUMENTS = [{"id": "a", "title": "Café, «one»", "text": 'Say "hi";\nbye'}, {"id": "b", "title": "二", "text": "x"}]
 JSON_LINES = "".join(json.dumps(document) + "\n" for document in DOCUMENTS)

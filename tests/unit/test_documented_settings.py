@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.config.settings import TaggerSettings
 from tagwright.tagging.registry import METHODS, method_type
-from tagwright.tagging.settings import TaggerSettings
 
 DOCS = "\n".join(path.read_text(encoding="utf-8") for path in (Path(__file__).parents[2] / "docs").rglob("*.md"))
 

@@ -11,9 +11,9 @@ from support.labelled import FILLER, TOPICS, labelled_texts
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.transformer import encoder_for
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.embeddings.hub import ENGLISH_MODEL
 from tagwright.tagging.text.batch import Text
-from tagwright.tagging.text.hub import ENGLISH_MODEL
 from tagwright.tagging.training import train
 
 NOTHING_KNOWN = ["", "  \n", "<p></p>", "zxqv wkjh!", "12345 ???"]

@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 
 from support.corpus import corpus, write_lines
 from tagwright.cli.main import build
-from tagwright.tagging.evaluation.categories import category_scores, roc
+from tagwright.tagging.evaluation.category_scores import category_scores, roc
 from tagwright.tagging.evaluation.entrants import entrants
 from tagwright.tagging.evaluation.facets import facet_health
-from tagwright.tagging.evaluation.keywords import keyword_scores, searchable_text
+from tagwright.tagging.evaluation.keyword_scores import keyword_scores, searchable_text
 from tagwright.tagging.text.batch import Text
 
 MODEL = Path(__file__).parent / "stored/model"

@@ -10,12 +10,12 @@ from sklearn.metrics import adjusted_rand_score
 from support.corpus import TOPICS, corpus
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
-from tagwright.tagging.keywords import clusterers
-from tagwright.tagging.keywords.cilin import Cilin
+from tagwright.tagging.config.settings import MethodSettings
+from tagwright.tagging.keywords.support import clusterers
+from tagwright.tagging.keywords.support.cilin import Cilin
 from tagwright.tagging.keywords.weighted_features import co_occurrence, position_weights
-from tagwright.tagging.settings import MethodSettings
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.hashing import hash_words
+from tagwright.tagging.text.word_hashes import hash_words
 from tagwright.tagging.training import train
 
 NOUNS = ["oven", "galaxy", "referee", "telescope", "stadium", "recipe", "astronaut", "goalkeeper"]
@@ -115,7 +115,8 @@ def test_the_picture_shows_the_clusters_apart(two_subjects):
 
 @pytest.mark.parametrize("algorithm", ["fasttext", "word2vec"])
 def test_vectors_are_trained_on_the_users_texts(tmp_path, algorithm):
-    from tagwright.tagging.text.vectors import open_vectors, unit
+    from tagwright.tagging.embeddings.rows import unit
+    from tagwright.tagging.embeddings.vectors import open_vectors
 
     for out in "ab":
         trained("cluster", corpus(300), tmp_path / out, algorithm=algorithm, dimensions=16, epochs=20)

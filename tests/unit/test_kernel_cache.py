@@ -12,7 +12,7 @@ import tagwright
 
 PROBE = """
 from tagwright.tagging.constant import VALUE
-from tagwright.tagging.text.kernels import kernel
+from tagwright.tagging.compute.kernels import kernel
 
 @kernel
 def plus(number):
@@ -25,8 +25,8 @@ RUN = "from tagwright.tagging.probe import plus; print(plus({}), 'loaded' if plu
 def package(tmp_path):
     """The modules that the cache needs, with one kernel that reads a constant of another file."""
     source, copy = Path(tagwright.__file__).parent, tmp_path / "tagwright"
-    (copy / "tagging/text").mkdir(parents=True)
-    for name in ("__init__.py", "errors.py", "locations.py", "tagging/text/kernels.py"):
+    (copy / "tagging/compute").mkdir(parents=True)
+    for name in ("__init__.py", "errors.py", "locations.py", "tagging/compute/kernels.py"):
         shutil.copy(source / name, copy / name)
     (copy / "tagging/probe.py").write_text(PROBE)
     (copy / "tagging/constant.py").write_text("VALUE = 1")

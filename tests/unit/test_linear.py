@@ -13,9 +13,9 @@ from sklearn.svm import LinearSVC
 from support.labelled import FILLER, labelled_texts
 from tagwright import Tagger
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.sparse import evidence, learning, solver
-from tagwright.tagging.categories.sparse.features import KIND_WEIGHTS, SATURATION, TITLE_BONUS, Features
+from tagwright.tagging.categories.sparse import label_weights, shortlist, solver
 from tagwright.tagging.categories.sparse.postings import Postings
+from tagwright.tagging.categories.sparse.term_vectors import KIND_WEIGHTS, SATURATION, TITLE_BONUS, Features
 from tagwright.tagging.categories.sparse.terms import MARK, PART, PHRASE, WORD, count_terms, kinds
 from tagwright.tagging.model_folder import read_manifest
 from tagwright.tagging.text.batch import Batch, Text
@@ -102,15 +102,15 @@ def test_the_shortlist_equals_dense_products():
     stored = Postings.of(csr_array(learned)).filled_out(100)
     bias = np.append(chance.normal(size=49), -np.inf).astype(np.float32)
     no_names = Postings.of(csr_array((1, 150), dtype=np.float32))
-    weights = evidence.Weights(stored, no_names, bias, np.zeros((50, 5), np.float32))
-    labels, found = evidence.shortlist(rows, np.arange(20), weights, 8)
+    weights = shortlist.Weights(stored, no_names, bias, np.zeros((50, 5), np.float32))
+    labels, found = shortlist.shortlist(rows, np.arange(20), weights, 8)
     products = rows.matrix(len(features)) @ learned
     margins = products[:, :50] + bias
-    assert (labels == np.argsort(-products[:, 50:] - evidence.MARGIN_PROMISE * margins)[:, :8]).all()
+    assert (labels == np.argsort(-products[:, 50:] - shortlist.MARGIN_PROMISE * margins)[:, :8]).all()
     listed = np.take_along_axis(margins, labels, axis=1)
-    assert found[:, :, evidence.MARGIN] == pytest.approx(listed, abs=1e-4)
+    assert found[:, :, shortlist.MARGIN] == pytest.approx(listed, abs=1e-4)
     rivals = np.stack([np.delete(listed, place, axis=1).max(axis=1) for place in range(8)], axis=1)
-    assert found[:, :, evidence.MARGIN_LEAD] == pytest.approx(listed - rivals, abs=1e-4)
+    assert found[:, :, shortlist.MARGIN_LEAD] == pytest.approx(listed - rivals, abs=1e-4)
 
 
 def made_up_words(count, chance):
@@ -132,7 +132,7 @@ def test_a_rare_label_is_found_by_its_name(tmp_path):
 
 
 def test_thousands_of_labels_fit_in_the_budget_of_weights(tmp_path, monkeypatch):
-    monkeypatch.setattr(learning, "MOST_WEIGHTS", 20_000)
+    monkeypatch.setattr(label_weights, "MOST_WEIGHTS", 20_000)
     chance = random.Random(0)
     words = made_up_words(3000, chance)
     own = [chance.sample(words, 4) for _ in range(1500)]

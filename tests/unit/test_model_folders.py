@@ -7,9 +7,9 @@ import pytest
 from support.corpus import corpus, write_lines
 from tagwright import Tagger, TagwrightError
 from tagwright.tagging import examples
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.examples import ExampleReader, file_sample
 from tagwright.tagging.model_folder import read_manifest
-from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.registry import method_type
 from tagwright.tagging.text.batch import Text
 from tagwright.tagging.training import train

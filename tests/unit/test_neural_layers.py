@@ -8,8 +8,8 @@ from torch.nn import functional
 from tagwright.tagging.categories.cnn import CnnLayers
 from tagwright.tagging.categories.cnn_bilstm import CnnBiLstmLayers
 from tagwright.tagging.categories.lstm import LstmLayers
-from tagwright.tagging.categories.weight_changes import apply_changes, changes
-from tagwright.tagging.categories.word_layers import Network
+from tagwright.tagging.categories.neural.weight_changes import apply_changes, changes
+from tagwright.tagging.categories.neural.word_layers import Network
 
 
 def weights_in(module):

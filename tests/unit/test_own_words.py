@@ -6,8 +6,8 @@ import pytest
 
 from tagwright import Tagger, TagwrightError
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.wording import vocabulary
-from tagwright.tagging.wording.phrases import compile_phrases, find_phrases, units_of
+from tagwright.tagging.vocabulary import term_finder
+from tagwright.tagging.vocabulary.phrase_finder import compile_phrases, find_phrases, units_of
 
 MODEL = Path(__file__).parent / "stored/model"
 TEXT = {
@@ -144,8 +144,8 @@ def test_terms_come_before_free_keywords_and_replace_their_spelling(terms, metho
 def test_a_compiled_vocabulary_is_reused_until_the_file_changes(terms, monkeypatch):
     assert terms("Acme Cloud") == ["Acme Cloud"]
     with monkeypatch.context() as patch:
-        patch.setattr(vocabulary, "read_concepts", None)
-        patch.setattr(vocabulary, "compile_phrases", None)
+        patch.setattr(term_finder, "read_concepts", None)
+        patch.setattr(term_finder, "compile_phrases", None)
         assert terms("Acme Cloud") == ["Acme Cloud"]
     assert terms("ACME cloud") == ["ACME cloud"]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from tagwright import TagwrightError, locations
-from tagwright.tagging import assets, digests
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging import digests
+from tagwright.tagging.config import assets
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.registry import method_type
 
 STORED = Path(__file__).parent / "stored"

@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from tagwright.indexing import records
-from tagwright.indexing.stored import read_stored, read_tags
+from tagwright.indexing.jobs import records
+from tagwright.indexing.write.stored import read_stored, read_tags
 from tagwright.tagging.documents import DocumentError
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Text

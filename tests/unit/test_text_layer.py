@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tagwright.tagging.compute.hashing import find, table
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text, canonicals
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.hashing import find, hash_words, table
-from tagwright.tagging.text.markup import plain
+from tagwright.tagging.text.cleaning.markup import plain
 from tagwright.tagging.text.slices import slices
+from tagwright.tagging.text.word_hashes import hash_words
 
 quick = settings(max_examples=150, deadline=None, derandomize=True)
 PIECES = [

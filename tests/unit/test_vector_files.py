@@ -9,9 +9,10 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.text import hub
-from tagwright.tagging.text.hashing import hash_words
-from tagwright.tagging.text.vectors import open_vectors, prepared, summed_rows, unit
+from tagwright.tagging.embeddings import hub
+from tagwright.tagging.embeddings.rows import summed_rows, unit
+from tagwright.tagging.embeddings.vectors import open_vectors, prepared
+from tagwright.tagging.text.word_hashes import hash_words
 
 WORDS = ["oven", "Paris", "网络", "2024"]
 MATRIX = np.random.default_rng(0).normal(size=(4, 6)).round(4).astype(np.float32)

@@ -9,7 +9,7 @@ import torch
 from support.labelled import FILLER, TOPICS, labelled_texts
 from tagwright import Tagger, locations
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories import neural_training, word_network
+from tagwright.tagging.categories.neural import neural_training, word_network
 from tagwright.tagging.training import train
 
 QUICK = {"epochs": 3, "batch_size": 16}

@@ -5,8 +5,8 @@ import random
 import pytest
 import rjieba
 
-from tagwright.tagging.text import word_starts
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.tokens import word_starts
 
 CHINESE = ["发展", "现代物流", "体系", "南京市长江大桥", "研究生命起源", "贯流风机", "的", "。"]
 OTHERS = ["これは日本語の文章です", "ภาษาไทยง่าย", "heat pump ", "\n", "，", ""]

@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from tagwright import Tagger
 from tagwright.demo.stack import SAMPLE
-from tagwright.engine.client import EngineError
+from tagwright.engine.rest import EngineError
 
 IDS = 150
 # Numbers that the engine's own `update` would print differently.

@@ -31,11 +31,12 @@ def backfill(
     as_json: Json = False,
 ) -> None:
     """Tag what is in an index, then exit. It resumes where it was interrupted."""
-    from tagwright.engine.client import connect
+    from tagwright.engine.rest import connect
     from tagwright.engine.state import Store
-    from tagwright.indexing import preflight, upkeep
-    from tagwright.indexing.backfill import Backfill
-    from tagwright.indexing.records import Failure
+    from tagwright.indexing.feed import upkeep
+    from tagwright.indexing.feed.catch_up import Backfill
+    from tagwright.indexing.jobs import preflight
+    from tagwright.indexing.jobs.records import Failure
 
     start_logging(as_json)
     engine = connect(url)

@@ -43,9 +43,9 @@ def demo(
     from tagwright.demo.loading import load
     from tagwright.demo.process import free_port, listening
     from tagwright.demo.stack import INDEX, SAMPLE, Stack
+    from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.documents import check_fields
-    from tagwright.tagging.files import Reading, read_documents
-    from tagwright.tagging.pipeline import Pipeline
+    from tagwright.tagging.formats.document_files import Reading, read_documents
     from tagwright.threads import cores
 
     skipped = 0

@@ -48,9 +48,9 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Compare methods against gold tags. Without any, report how the tags would serve as a facet."""
+    from tagwright.tagging.config.settings import field_names
     from tagwright.tagging.evaluation.entrants import entrants
     from tagwright.tagging.evaluation.trial import Trial, reader_for
-    from tagwright.tagging.settings import field_names
 
     source.check()
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
@@ -95,7 +95,7 @@ def evaluate(
 
 
 def _print(results: list["Scores"]) -> None:
-    from tagwright.tagging.evaluation.tables import label_table, summary_tables
+    from tagwright.tagging.evaluation.result_tables import label_table, summary_tables
 
     tables = summary_tables(results)
     if len(classifiers := [scores for scores in results if scores.categories]) == 1:

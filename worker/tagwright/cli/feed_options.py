@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 from typer import Option
 
 from tagwright.cli.options import Broker, Workers
-from tagwright.indexing import application
+from tagwright.indexing.jobs import application
 
 TASK_TIMEOUT = 60.0
 

@@ -12,9 +12,9 @@ from tagwright.cli.terminal import print_json, printable
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
-    from tagwright.engine.client import Engine
-    from tagwright.indexing.feed import Feed
-    from tagwright.indexing.preflight import Plan
+    from tagwright.engine.rest import Engine
+    from tagwright.indexing.feed.loop import Feed
+    from tagwright.indexing.jobs.preflight import Plan
     from tagwright.indexing.work import Counts
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def announce(plan: "Plan") -> None:
 
 
 def sample_tags(engine: "Engine", plan: "Plan") -> list[dict[str, Any]]:
-    from tagwright.indexing.preview import preview
+    from tagwright.indexing.jobs.preview import preview
 
     return preview(engine, plan, SAMPLES)
 
@@ -66,8 +66,8 @@ def open_feed(
     engine: "Engine", url: str, plan: "Plan", feeding: Feeding, *, retag: bool
 ) -> Iterator[tuple["Feed", threading.Event]]:
     """The feed, and an event that is set when it is to stop. The job is stored only once the broker has answered."""
-    from tagwright.indexing.feed import Feed, FeedOptions
-    from tagwright.indexing.preflight import begin
+    from tagwright.indexing.feed.loop import Feed, FeedOptions
+    from tagwright.indexing.jobs.preflight import begin
     from tagwright.tasks.runners import open_runner
 
     with closing(open_runner(url, feeding.broker, feeding.workers, feeding.task_timeout)) as runner:

@@ -15,7 +15,7 @@ from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
-    from tagwright.tagging.pipeline import Pipeline
+    from tagwright.tagging.config.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 
@@ -35,8 +35,8 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Check an index, show sample tags, and write a pipeline file. No document is changed."""
-    from tagwright.engine.client import connect
-    from tagwright.indexing import preflight
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.jobs import preflight
 
     start_logging(as_json)
     engine = connect(url)

@@ -7,8 +7,8 @@ from tagwright.cli.options import Config, MethodName, Model
 
 def mapping(config: Config = None, method: MethodName = None, model: Model = None) -> None:
     """Print our mapping as a component template, for PUT _component_template/tagwright."""
-    from tagwright.indexing.destination import our_mapping
-    from tagwright.tagging.pipeline import Pipeline
+    from tagwright.indexing.write.destination import our_mapping
+    from tagwright.tagging.config.pipeline import Pipeline
 
     # With no pipeline named, the template serves both of the usual taggers.
     named = config or method or model

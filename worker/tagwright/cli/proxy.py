@@ -15,11 +15,11 @@ def proxy(url: Url = DEFAULT_URL, host: Host = LOOPBACK, port: Port = 9280, as_j
 
     from aiohttp.web import run_app
 
-    from tagwright.engine.client import connect
     from tagwright.engine.connection import anonymous
     from tagwright.engine.dialect import check_engine
-    from tagwright.indexing.stamping import Stamper
-    from tagwright.inline.proxy import Proxy
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.write.stamping import Stamper
+    from tagwright.inline.proxy_server import Proxy
     from tagwright.inline.stamps import Stamps
 
     start_logging(as_json)

@@ -22,9 +22,9 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Take our tags out of an index, and its job and corrections out of our state."""
-    from tagwright.engine.client import connect
     from tagwright.engine.dialect import check_engine
-    from tagwright.indexing import removal
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.curate import removal
 
     start_logging(as_json)
     check_engine(engine := connect(url))

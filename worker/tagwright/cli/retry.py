@@ -18,10 +18,10 @@ def retry(
     as_json: Json = False,
 ) -> None:
     """Try again the documents that `status` lists as failed or skipped."""
-    from tagwright.engine.client import connect
     from tagwright.engine.dialect import check_engine
-    from tagwright.indexing.jobs import find_job
-    from tagwright.indexing.retry import retry as try_again
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.feed.second_try import retry as try_again
+    from tagwright.indexing.jobs.ownership import find_job
     from tagwright.tasks.runners import open_runner
 
     start_logging(as_json)

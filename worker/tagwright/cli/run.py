@@ -22,8 +22,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Tag what is in an index, and then each new or edited document, until stopped."""
-    from tagwright.engine.client import connect
-    from tagwright.indexing import metrics, preflight, upkeep
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.feed import metrics, upkeep
+    from tagwright.indexing.jobs import preflight
 
     start_logging(as_json)
     engine = connect(url)

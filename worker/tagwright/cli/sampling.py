@@ -11,8 +11,8 @@ from tagwright.cli.options import DEFAULT_URL, Url
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
+    from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.examples import ExampleReader, Sample
-    from tagwright.tagging.pipeline import Pipeline
 
 File = Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines or CSV, also .gz.")]
 Query = Annotated[
@@ -46,8 +46,8 @@ class Source(NamedTuple):
         """The fields that the index is being tagged from, if it is."""
         if self.from_index is None:
             return ()
-        from tagwright.engine.client import connect
-        from tagwright.indexing.jobs import find_job
+        from tagwright.engine.rest import connect
+        from tagwright.indexing.jobs.ownership import find_job
 
         job = find_job(connect(self.url), self.from_index)
         return tuple(job.fields) if job else ()
@@ -55,8 +55,8 @@ class Source(NamedTuple):
     def job_pipeline(self) -> "Pipeline | None":
         if self.from_index is None:
             return None
-        from tagwright.engine.client import connect
-        from tagwright.indexing.jobs import find_job, job_pipeline
+        from tagwright.engine.rest import connect
+        from tagwright.indexing.jobs.ownership import find_job, job_pipeline
 
         job = find_job(engine := connect(self.url), self.from_index)
         return job_pipeline(engine, job) if job else None
@@ -69,7 +69,7 @@ class Source(NamedTuple):
 
         if self.file is not None:
             return file_sample(self.file, reader, most, self.file_format)
-        from tagwright.engine.client import connect
-        from tagwright.indexing.sample import index_sample
+        from tagwright.engine.rest import connect
+        from tagwright.indexing.jobs.sample import index_sample
 
         return index_sample(connect(self.url), self.name, reader, most, self.query, tagger, progress)

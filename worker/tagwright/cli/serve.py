@@ -10,7 +10,7 @@ from tagwright.cli.listening import LOOPBACK, Address, Host, Port, url_of
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
-from tagwright.indexing.application import SETTLE_SECONDS
+from tagwright.indexing.jobs.application import SETTLE_SECONDS
 
 
 def serve(
@@ -45,11 +45,11 @@ def serve(
         raise TagwrightError("--curate needs an index: tagwright serve INDEX --curate.")
     require("web", "`tagwright serve`")
 
-    from tagwright.engine.client import connect
     from tagwright.engine.dialect import check_engine
-    from tagwright.indexing.jobs import job_pipeline
-    from tagwright.tagging.pipeline import Pipeline
-    from tagwright.tagging.settings import field_names
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.jobs.ownership import job_pipeline
+    from tagwright.tagging.config.pipeline import Pipeline
+    from tagwright.tagging.config.settings import field_names
     from tagwright.tagging.tagger import Tagger
     from tagwright.web.app import build_app, run
     from tagwright.web.served_index import ServedIndex

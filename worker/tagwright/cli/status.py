@@ -12,7 +12,7 @@ from tagwright.cli.terminal import print_json, printable, tell
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
-    from tagwright.indexing.status import Status
+    from tagwright.indexing.jobs.standing import Status
 
 WATCH_SECONDS = 2.0
 FAILURES_SHOWN = 20
@@ -25,9 +25,9 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show tagged, pending and failed documents, lag and rate, and why an index is paused."""
-    from tagwright.engine.client import connect
     from tagwright.engine.dialect import check_engine
-    from tagwright.indexing.status import job_status
+    from tagwright.engine.rest import connect
+    from tagwright.indexing.jobs.standing import job_status
 
     start_logging(as_json)
     check_engine(engine := connect(url))

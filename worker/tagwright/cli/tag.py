@@ -38,7 +38,7 @@ def tag(
 ) -> None:
     """Tag the documents in files. Prints JSON Lines, or a readable list on a terminal."""
     from tagwright.tagging.file_run import FileRun
-    from tagwright.tagging.files import Reading
+    from tagwright.tagging.formats.document_files import Reading
     from tagwright.tagging.streaming import Stream
     from tagwright.tagging.tagger import Tagger
 

@@ -42,8 +42,8 @@ def train(
 ) -> None:
     """Learn from documents that people have tagged, in a file or an index."""
     from tagwright.tagging import training
+    from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.examples import ExampleReader
-    from tagwright.tagging.pipeline import Pipeline
     from tagwright.tagging.registry import METHODS, method_type
 
     source.check()

@@ -22,7 +22,7 @@ def worker(
     from tagwright.threads import use_one_thread_each
 
     use_one_thread_each()
-    from tagwright.tasks.worker import Worker
+    from tagwright.tasks.celery_worker import Worker
 
     start_logging(as_json)
     celery_worker = Worker(url, broker)

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from tagwright.engine.client import Engine, describe
 from tagwright.engine.indices import put_mapping
+from tagwright.engine.rest import Engine, describe
 from tagwright.engine.writes import REQUEST_BYTES
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import clean, conventional_among
-from tagwright.tagging.files import Record
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.formats.document_files import Record
 
 MAX_ID_BYTES = 512
 # The engine refuses a source that has one of its own metadata fields, and exported documents often do.

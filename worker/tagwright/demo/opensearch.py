@@ -10,8 +10,8 @@ from typing import Any
 from tagwright.demo.process import free_port
 from tagwright.demo.programs import installed
 from tagwright.demo.server import Server
-from tagwright.engine.client import Engine, EngineError
 from tagwright.engine.connection import open_client
+from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
 
 PACKAGES = {"3.5": ("opensearch=3.5.0",), "2.19": ("opensearch=2.19.1", "openjdk=21")}

@@ -14,7 +14,7 @@ from tagwright.demo.process import Process, listening
 from tagwright.engine.reads import count
 from tagwright.engine.search import Count, Searcher, Selection, has_tags
 from tagwright.errors import TagwrightError
-from tagwright.tagging.pipeline import Pipeline
+from tagwright.tagging.config.pipeline import Pipeline
 
 INDEX = "demo"
 SAMPLE = Path(__file__).with_name("sample.jsonl")

@@ -5,8 +5,8 @@ write can hit another document. An alias named after the index's UUID dies with 
 engine itself refuses both.
 """
 
-from tagwright.engine.client import Engine, quoted
 from tagwright.engine.indices import all_settings, deleted
+from tagwright.engine.rest import Engine, quoted
 
 PREFIX = "tagwright-write-"
 

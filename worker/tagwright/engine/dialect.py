@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tagwright.engine.client import Engine
+from tagwright.engine.rest import Engine
 from tagwright.errors import TagwrightError
 
 # `require_alias`, hidden aliases and data streams all came by this release.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.errors import TagwrightError
 
 Settings = dict[str, Any]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from tagwright.engine.client import Engine, quoted
+from tagwright.engine.rest import Engine, quoted
 
 # These touch only their `field` and `target_field`, and the default target given here.
 _PLAIN_PROCESSORS = {"date": "@timestamp", "geoip": "geoip", "user_agent": "user_agent", "uri_parts": "url"} | {

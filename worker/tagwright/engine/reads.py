@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from tagwright.engine import dialect
-from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.source import strict
 
 Query = dict[str, Any]

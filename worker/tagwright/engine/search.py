@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tagwright.engine.client import Engine, EngineError, describe, quoted, refusal
 from tagwright.engine.reads import Query, any_of
+from tagwright.engine.rest import Engine, EngineError, describe, quoted, refusal
 from tagwright.tagging.documents import FIELD
 
 # Unicode keeps these two for a program's own use, so no text has a reason to hold them.

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from tagwright.engine.client import Engine, EngineError, quoted
+from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.state import is_ours
 
 

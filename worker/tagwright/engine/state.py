@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 import msgspec
 
 from tagwright import locations
-from tagwright.engine.client import Engine, EngineError, describe, quoted
+from tagwright.engine.rest import Engine, EngineError, describe, quoted
 from tagwright.errors import TagwrightError
 
 FORMAT = 1

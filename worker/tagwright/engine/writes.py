@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from tagwright.engine.client import Engine, EngineError, describe, quoted
 from tagwright.engine.reads import Hit
+from tagwright.engine.rest import Engine, EngineError, describe, quoted
 from tagwright.tagging.documents import FIELD
 
 # Small Amazon domains take 10 MiB a request.

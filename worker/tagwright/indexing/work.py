@@ -6,7 +6,7 @@ import msgspec
 
 from tagwright.engine.shards import View
 from tagwright.errors import TagwrightError
-from tagwright.indexing.spans import Spans
+from tagwright.indexing.feed.spans import Spans
 
 FORMAT = 1
 

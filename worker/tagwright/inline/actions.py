@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from tagwright.batching import batches
-from tagwright.engine.client import Engine
+from tagwright.engine.rest import Engine
 from tagwright.errors import TagwrightError
-from tagwright.indexing.stamping import Stamper
+from tagwright.indexing.write.stamping import Stamper
 from tagwright.inline.splicing import spliced, write_in
 from tagwright.inline.stamps import Stamps, Write
 from tagwright.tagging.documents import FIELD

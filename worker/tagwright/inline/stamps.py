@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tagwright.errors import TagwrightError
-from tagwright.indexing.stamping import Stamper
+from tagwright.indexing.write.stamping import Stamper
 from tagwright.tagging.documents import FIELD
 
 log = logging.getLogger("tagwright.inline")

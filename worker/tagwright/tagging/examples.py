@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import (
     FIELD,
     Document,
@@ -24,10 +25,9 @@ from tagwright.tagging.documents import (
     read_text,
     tags_at,
 )
-from tagwright.tagging.files import Reading, at_line, read_documents
-from tagwright.tagging.lines import shown
-from tagwright.tagging.pipeline import Pipeline
-from tagwright.tagging.tables import split_tags
+from tagwright.tagging.formats.document_files import Reading, at_line, read_documents
+from tagwright.tagging.formats.lines import shown
+from tagwright.tagging.formats.tables import split_tags
 from tagwright.tagging.text.batch import Text
 
 MAX_SAMPLE_CHARS = 300_000_000

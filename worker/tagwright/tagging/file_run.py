@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tagwright.tagging.documents import Document, DocumentError, check_fields, has_field
-from tagwright.tagging.files import Reading, at_line, read_documents
+from tagwright.tagging.formats.document_files import Reading, at_line, read_documents
 from tagwright.tagging.streaming import Stream
 from tagwright.tagging.tagger import BATCH_CHARS, BATCH_DOCUMENTS, Inputs
 

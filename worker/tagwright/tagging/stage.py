@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tagwright.tagging.config.settings import TaggerSettings
 from tagwright.tagging.documents import MAX_TAGS
 from tagwright.tagging.method import Tag, label_key
-from tagwright.tagging.settings import TaggerSettings
 from tagwright.tagging.text.batch import Batch, Text
 
 if TYPE_CHECKING:
-    from tagwright.tagging.wording.words import OwnWords
+    from tagwright.tagging.vocabulary.own_words import OwnWords
 
 # So many more tags are asked for where some may be blocked or merged.
 SPARE_TAGS = 10
@@ -21,9 +21,9 @@ class Stage:
         self.settings = settings
         self.words: OwnWords | None = None
         if settings.has_words:
-            from tagwright.tagging.wording import words
+            from tagwright.tagging.vocabulary import own_words
 
-            self.words = words.OwnWords(settings)
+            self.words = own_words.OwnWords(settings)
         self.stop_words = self.words.stop_words if self.words else frozenset()
         self.method = settings.build()
 
@@ -66,7 +66,7 @@ class Stage:
         tags = [Tag(name, 1.0) for name in dict.fromkeys(map(self._label, names))]
         options = self.settings.options
         if getattr(options, "parents", False):
-            from tagwright.tagging.categories.classifier import with_parents
+            from tagwright.tagging.categories.support.classifier import with_parents
 
             return with_parents(tags, getattr(options, "path_separator", "/"))[:MAX_TAGS]
         return tags

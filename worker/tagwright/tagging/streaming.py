@@ -10,8 +10,8 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from typing import Any
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.method import Tag
-from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.tagger import Inputs, Tagger
 from tagwright.threads import cores, depend_on_parent
 

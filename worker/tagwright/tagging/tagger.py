@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import (
     Document,
     DocumentError,
@@ -18,7 +19,6 @@ from tagwright.tagging.documents import (
     tags_at,
 )
 from tagwright.tagging.method import Tag
-from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.stage import Stage
 from tagwright.tagging.text.batch import Batch, Text
 

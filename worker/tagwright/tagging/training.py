@@ -7,12 +7,12 @@ from typing import Any
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging import model_folder
+from tagwright.tagging.config.settings import as_table
+from tagwright.tagging.config.validation import validated
 from tagwright.tagging.digests import visible_files
 from tagwright.tagging.method import Training, TrainingOptions
 from tagwright.tagging.registry import method_type
-from tagwright.tagging.settings import as_table
 from tagwright.tagging.text.batch import Text
-from tagwright.tagging.validation import validated
 
 
 def training_options(method: str, values: Mapping[str, Any]) -> TrainingOptions:

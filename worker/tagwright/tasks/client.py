@@ -7,9 +7,9 @@ from celery import Celery
 
 from tagwright.batching import batches
 from tagwright.errors import TagwrightError
-from tagwright.indexing.application import SETTLE_SECONDS
-from tagwright.tasks.app import TAG_DOCUMENTS, broker_errors, make_app
+from tagwright.indexing.jobs.application import SETTLE_SECONDS
 from tagwright.tasks.broker import broker_address
+from tagwright.tasks.celery_app import TAG_DOCUMENTS, broker_errors, make_app
 
 IDS_A_TASK = 500
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tagwright import threads
 from tagwright.indexing.work import Outcome, Task
-from tagwright.tasks import process
+from tagwright.tasks import worker_process
 
 # A new process's imports do not count against its first task.
 START_SECONDS = 30.0
@@ -36,7 +36,7 @@ class LocalPool:
         while True:
             executor, grace = (self._idle.pop(), 0.0) if self._idle else (_start(), START_SECONDS)
             try:
-                future = executor.submit(process.perform, self.url, task)
+                future = executor.submit(worker_process.perform, self.url, task)
             except BrokenExecutor:
                 _kill(executor)
             else:
@@ -54,7 +54,9 @@ class LocalPool:
                 outcomes.append((task, future.result()))
                 self._idle.append(executor)
             elif future.done() or time.monotonic() > deadline:
-                outcomes.append((task, process.crashed(task) if future.done() else process.hung(task, self.timeout)))
+                outcomes.append(
+                    (task, worker_process.crashed(task) if future.done() else worker_process.hung(task, self.timeout))
+                )
                 _kill(executor)
             else:
                 continue

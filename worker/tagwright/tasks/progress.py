@@ -10,7 +10,7 @@ from celery import Celery
 from celery.worker.consumer import Consumer
 
 from tagwright.indexing.work import Counts
-from tagwright.tasks.app import STALL_SECONDS, broker_errors, queue_name
+from tagwright.tasks.celery_app import STALL_SECONDS, broker_errors, queue_name
 
 STUCK_SECONDS = 6.0
 WATCH_SECONDS = 4.0

@@ -13,9 +13,9 @@ from kombu.connection import Connection
 from kombu.messaging import Consumer, Producer
 
 from tagwright.indexing.work import Outcome, Task
-from tagwright.tasks import process
-from tagwright.tasks.app import PULSE_SECONDS, TAG_RANGE, broker_errors, check_broker, make_app, queue_name
+from tagwright.tasks import worker_process
 from tagwright.tasks.broker import broker_address
+from tagwright.tasks.celery_app import PULSE_SECONDS, TAG_RANGE, broker_errors, check_broker, make_app, queue_name
 from tagwright.tasks.replies import Replies
 
 log = logging.getLogger(__name__)
@@ -145,7 +145,9 @@ class CeleryRunner:
         elif reply["status"] in states.READY_STATES:
             cause = str((reply.get("result") or {}).get("exc_type", ""))
             outcome = (
-                process.hung(sent.task, self.timeout) if "TimeLimit" in cause else process.crashed(sent.task, cause)
+                worker_process.hung(sent.task, self.timeout)
+                if "TimeLimit" in cause
+                else worker_process.crashed(sent.task, cause)
             )
         else:
             return
@@ -176,7 +178,7 @@ class CeleryRunner:
         for id in silent:
             sent = self._sent[id]
             if sent.started is not None:
-                self._arrived.append((self._sent.pop(id).task, process.crashed(sent.task)))
+                self._arrived.append((self._sent.pop(id).task, worker_process.crashed(sent.task)))
             elif waiting < SHORT_QUEUE or self._latest_started > sent.at:
                 self._arrived.append((self._sent.pop(id).task, Outcome(rest=sent.task.spans, problem="lost")))
             else:

@@ -5,7 +5,7 @@ from typing import Any
 from celery.backends.rpc import RPCBackend
 from kombu.pools import producers
 
-from tagwright.tasks.app import STALL_SECONDS
+from tagwright.tasks.celery_app import STALL_SECONDS
 
 
 class Replies(RPCBackend):

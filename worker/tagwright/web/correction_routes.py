@@ -7,8 +7,8 @@ from fastapi import APIRouter, Body, HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 
 from tagwright.engine.shards import refresh
-from tagwright.indexing import records
-from tagwright.indexing.curation import CorrectionError, Curation
+from tagwright.indexing.curate.curation import CorrectionError, Curation
+from tagwright.indexing.jobs import records
 from tagwright.tagging.documents import MAX_TAG_CHARS
 from tagwright.web.applier import Applier, Progress
 from tagwright.web.hits import Address

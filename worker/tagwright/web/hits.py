@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pydantic import BaseModel, Field
 
 from tagwright.engine.search import Choice, Hit, Searcher
-from tagwright.indexing.stored import read_tags
+from tagwright.indexing.write.stored import read_tags
 from tagwright.tagging.documents import DocumentError, read_text
 from tagwright.tagging.method import Tag
-from tagwright.tagging.text.markup import without_markup
+from tagwright.tagging.text.cleaning.markup import without_markup
 from tagwright.web.marks import Segment, segments, snippet
 
 TITLE_CHARS = 300

@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
-from tagwright.engine.client import EngineError
+from tagwright.engine.rest import EngineError
 from tagwright.errors import TagwrightError
 
 

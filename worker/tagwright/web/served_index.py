@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from tagwright.engine.client import Engine, EngineError
+from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.search import Hit, Searcher, searchable_fields
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curation import Curation
-from tagwright.indexing.jobs import find_job
-from tagwright.indexing.records import Job
-from tagwright.indexing.stored import Tags
+from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.jobs.ownership import find_job
+from tagwright.indexing.jobs.records import Job
+from tagwright.indexing.write.stored import Tags
 from tagwright.tagging.documents import conventional_among, conventional_fields, listed
 
 FRESH_SECONDS = 2.0

@@ -8,9 +8,9 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from pydantic import BaseModel, Field
 
-from tagwright.engine.client import EngineError, quoted
-from tagwright.indexing.metrics import status_metrics
-from tagwright.indexing.status import Status, job_status
+from tagwright.engine.rest import EngineError, quoted
+from tagwright.indexing.feed.metrics import status_metrics
+from tagwright.indexing.jobs.standing import Status, job_status
 from tagwright.web.playground import MethodInfo, Playground
 from tagwright.web.problems import router
 from tagwright.web.served_index import ServedIndex

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tagwright.batching import batches
 from tagwright.errors import TagwrightError
-from tagwright.indexing.stored import Tags
-from tagwright.indexing.taggers import tagger_of
+from tagwright.indexing.jobs.taggers import tagger_of
+from tagwright.indexing.write.stored import Tags
 from tagwright.tagging.documents import Document, DocumentError, check_fields, read_text
 from tagwright.tagging.tagger import Tagger
 from tagwright.tagging.text.batch import Text

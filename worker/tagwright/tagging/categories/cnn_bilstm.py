@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tagwright.tagging.categories.word_layers import DROPOUT, UNITS, Convolution, WordLayers, present
-from tagwright.tagging.categories.word_network import WordNetwork
+from tagwright.tagging.categories.neural.word_layers import DROPOUT, UNITS, Convolution, WordLayers, present
+from tagwright.tagging.categories.neural.word_network import WordNetwork
 
 ATTENTION_UNITS = 32
 # On a CPU, attention is several times faster while its [words, words, units] numbers stay in the cache.

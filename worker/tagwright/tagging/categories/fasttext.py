@@ -13,16 +13,16 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.arrays import load_arrays, save_arrays
-from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
-from tagwright.tagging.categories.scores import Scores
-from tagwright.tagging.categories.sparse.evidence import best_first
-from tagwright.tagging.categories.sparse.features import Features, Rows
+from tagwright.tagging.categories.sparse.shortlist import best_first
+from tagwright.tagging.categories.sparse.term_vectors import Features, Rows
+from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
+from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
+from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.kernels import kernel
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
-    from tagwright.tagging.categories.task import Task
+    from tagwright.tagging.categories.support.task import Task
 
 MOST_TERMS = 500_000
 SHORTLIST = 256

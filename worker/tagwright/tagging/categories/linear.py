@@ -7,19 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
-from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
-from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse import judge
 from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
-from tagwright.tagging.categories.sparse.evidence import Weights, shortlist
-from tagwright.tagging.categories.sparse.features import Features
 from tagwright.tagging.categories.sparse.postings import Floats, Postings
+from tagwright.tagging.categories.sparse.shortlist import Weights, shortlist
+from tagwright.tagging.categories.sparse.term_vectors import Features
 from tagwright.tagging.categories.sparse.terms import PHRASE, kinds
+from tagwright.tagging.categories.support.arrays import Arrays, load_arrays, save_arrays
+from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
+from tagwright.tagging.categories.support.scores import Scores
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:
-    from tagwright.tagging.categories.task import Task
+    from tagwright.tagging.categories.support.task import Task
 
 # Runs of three words ("not at all") help to tell a few labels of tone apart, and do nothing for topics.
 MOST_LABELS_WITH_TRIPLES = 3
@@ -54,8 +54,8 @@ class Linear(Classifier[ClassifierOptions]):
 
     @classmethod
     def fit(cls, task: "Task", options: LinearTraining) -> Fit:
-        from tagwright.tagging.categories.sparse.learning import Learner
-        from tagwright.tagging.categories.sparse.names import name_keys
+        from tagwright.tagging.categories.sparse.label_names import name_keys
+        from tagwright.tagging.categories.sparse.label_weights import Learner
 
         count = len(task.labels)
         features = Features.learn(task.texts, count <= MOST_LABELS_WITH_TRIPLES, name_keys(task.labels))

@@ -2,8 +2,8 @@
 
 from torch import Tensor, nn
 
-from tagwright.tagging.categories.word_layers import UNITS, WordLayers, present
-from tagwright.tagging.categories.word_network import WordNetwork
+from tagwright.tagging.categories.neural.word_layers import UNITS, WordLayers, present
+from tagwright.tagging.categories.neural.word_network import WordNetwork
 
 
 class LstmLayers(WordLayers):

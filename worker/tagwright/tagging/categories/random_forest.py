@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.categories.arrays import load_arrays, save_arrays
-from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
-from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
-from tagwright.tagging.categories.sparse.features import Features, Rows
+from tagwright.tagging.categories.sparse.term_vectors import Features, Rows
+from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
+from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
+from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.kernels import kernel
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import kernel
 
 if TYPE_CHECKING:
-    from tagwright.tagging.categories.task import Task
+    from tagwright.tagging.categories.support.task import Task
 
 MOST_LABELS = 200
 MOST_TERMS = 20_000

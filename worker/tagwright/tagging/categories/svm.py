@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from pydantic import Field
 from scipy.sparse import csr_array
 
-from tagwright.tagging.categories.arrays import Arrays, load_arrays, save_arrays
-from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
-from tagwright.tagging.categories.scores import Scores
 from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
-from tagwright.tagging.categories.sparse.features import Features
+from tagwright.tagging.categories.sparse.term_vectors import Features
+from tagwright.tagging.categories.support.arrays import Arrays, load_arrays, save_arrays
+from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
+from tagwright.tagging.categories.support.scores import Scores
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:
-    from tagwright.tagging.categories.task import Task
+    from tagwright.tagging.categories.support.task import Task
 
 MOST_LABELS = 200
 MOST_TERMS = 100_000

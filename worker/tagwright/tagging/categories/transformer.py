@@ -13,21 +13,21 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.arrays import load_arrays, save_arrays
-from tagwright.tagging.categories.classifier import Classifier, ClassifierOptions, Fit
-from tagwright.tagging.categories.encoder_input import has_familiar_word, running_texts
-from tagwright.tagging.categories.known_words import KnownWords, commonest_words, in_batches, opening_words
-from tagwright.tagging.categories.neural_training import NeuralTraining, Trainer, start_at_label_shares
-from tagwright.tagging.categories.scores import Scores
-from tagwright.tagging.categories.weight_changes import apply_changes, changes
-from tagwright.tagging.categories.word_layers import present
+from tagwright.tagging.categories.neural.encoder_input import has_familiar_word, running_texts
+from tagwright.tagging.categories.neural.neural_training import NeuralTraining, Trainer, start_at_label_shares
+from tagwright.tagging.categories.neural.weight_changes import apply_changes, changes
+from tagwright.tagging.categories.neural.word_layers import present
+from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
+from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, Fit
+from tagwright.tagging.categories.support.known_words import KnownWords, commonest_words, in_batches, opening_words
+from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.embeddings import hub
+from tagwright.tagging.embeddings.encoder import Encoder, load
 from tagwright.tagging.method import TrainingOptions
-from tagwright.tagging.text import hub
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.encoder import Encoder, load
 
 if TYPE_CHECKING:
-    from tagwright.tagging.categories.task import Task
+    from tagwright.tagging.categories.support.task import Task
 
 LAYOUT_FILE, ENCODER_FOLDER = "transformer.json", "encoder"
 ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
-from tagwright.tagging.categories.calibration import Calibration
-from tagwright.tagging.categories.classifier import LabelOptions, with_parents
-from tagwright.tagging.categories.encoder_input import has_familiar_word, running_texts
-from tagwright.tagging.categories.scores import Scores
+from tagwright.tagging.categories.neural.encoder_input import has_familiar_word, running_texts
+from tagwright.tagging.categories.support.calibration import Calibration
+from tagwright.tagging.categories.support.classifier import LabelOptions, with_parents
+from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.embeddings import hub
+from tagwright.tagging.embeddings.encoder import Encoder
+from tagwright.tagging.embeddings.rows import unit
 from tagwright.tagging.method import Method, Options, Tag, label_key
-from tagwright.tagging.text import hub
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.encoder import Encoder
-from tagwright.tagging.text.vectors import unit
 
 # The scale of cosines at which the default encoder's probabilities fit the 20 Newsgroups training set best.
 CALIBRATION = Calibration(many=False, scale=18.0)

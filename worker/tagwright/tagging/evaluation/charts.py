@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from tagwright.tagging.evaluation.categories import Confusion
+from tagwright.tagging.evaluation.category_scores import Confusion
 
 COLOURS = 8
 _LEFT, _TOP, _RIGHT, _BOTTOM = 52, 14, 26, 44

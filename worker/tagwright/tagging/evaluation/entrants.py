@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.config.settings import TaggerSettings, needs_model
 from tagwright.tagging.model_folder import read_manifest
-from tagwright.tagging.pipeline import Pipeline
 from tagwright.tagging.registry import METHODS
-from tagwright.tagging.settings import TaggerSettings, needs_model
 
 
 class Entrant(NamedTuple):

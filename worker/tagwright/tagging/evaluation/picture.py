@@ -5,12 +5,12 @@ from html import escape
 from typing import Any
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.config.settings import MethodSettings
 from tagwright.tagging.evaluation.charts import Point
 from tagwright.tagging.evaluation.entrants import Entrant
 from tagwright.tagging.evaluation.report import cluster_section, sample_rows
 from tagwright.tagging.evaluation.trial import Result
 from tagwright.tagging.examples import Example
-from tagwright.tagging.settings import MethodSettings
 
 # Fewer show no clusters, and more cannot be labelled.
 GOOD_NUMBER_OF_PHRASES = 35

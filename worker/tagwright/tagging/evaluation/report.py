@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tagwright.tagging.documents import clean
 from tagwright.tagging.evaluation.charts import COLOURS, Plot, Point, confusion_matrix, linear_axis, log_axis
-from tagwright.tagging.evaluation.tables import Table, label_table, summary_tables
+from tagwright.tagging.evaluation.result_tables import Table, label_table, summary_tables
 from tagwright.tagging.evaluation.trial import Result
 from tagwright.tagging.examples import Example
 from tagwright.tagging.text.batch import Batch, Text
@@ -135,7 +135,7 @@ def _sample(example: Example, row: int, results: Sequence[Result]) -> str:
     for result in results:
         right = result.gold[row]
         if result.scores.keywords:
-            from tagwright.tagging.evaluation.keywords import normal
+            from tagwright.tagging.evaluation.keyword_scores import normal
 
             answers = set(map(normal, right))
             right = [tag for tag in result.predicted[row] if normal(tag) in answers]

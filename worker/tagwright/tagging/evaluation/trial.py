@@ -11,7 +11,14 @@ import msgspec
 import numpy as np
 
 from tagwright.tagging.documents import tags_at
-from tagwright.tagging.evaluation.categories import AUC_LABELS, CategoryScores, Curve, category_scores, commonest, roc
+from tagwright.tagging.evaluation.category_scores import (
+    AUC_LABELS,
+    CategoryScores,
+    Curve,
+    category_scores,
+    commonest,
+    roc,
+)
 from tagwright.tagging.evaluation.entrants import Entrant
 from tagwright.tagging.evaluation.facets import FacetHealth, facet_health
 from tagwright.tagging.examples import Example, ExampleReader
@@ -118,12 +125,12 @@ class Trial:
 
     @cached_property
     def _searchable(self) -> list[str]:
-        from tagwright.tagging.evaluation.keywords import searchable_text
+        from tagwright.tagging.evaluation.keyword_scores import searchable_text
 
         return [searchable_text(example.text) for example in self.examples]
 
     def _score_keywords(self, result: Result, judged: list[int]) -> None:
-        from tagwright.tagging.evaluation.keywords import keyword_scores
+        from tagwright.tagging.evaluation.keyword_scores import keyword_scores
 
         result.scores.keywords = keyword_scores(
             [self._searchable[row] for row in judged],

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.keywords.masked_segmentation import SegmentedBatch
-from tagwright.tagging.keywords.ranking import PhraseOptions, best_tags
+from tagwright.tagging.embeddings.encoder import Encoder
+from tagwright.tagging.embeddings.hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, pinned
+from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.keywords.support.masked_segmentation import SegmentedBatch
+from tagwright.tagging.keywords.support.ranking import PhraseOptions, best_tags
 from tagwright.tagging.method import Method, Tag
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.encoder import Encoder
-from tagwright.tagging.text.hub import ENGLISH_MODEL, MULTILINGUAL_MODEL, pinned
-from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases, owners
-from tagwright.tagging.text.vectors import unit
+from tagwright.tagging.text.phrases.noun_phrases import Phrases, noun_phrases, owners
 
 # Few tokenizers average more. It bounds how much of a very long text is tokenised.
 _CHARS_A_PIECE = 8

@@ -10,17 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.keywords import clusterers
-from tagwright.tagging.keywords.clusterers import Clusters, Floats
-from tagwright.tagging.keywords.corpus import Corpus
-from tagwright.tagging.keywords.ranking import PhraseOptions, best_rows, best_tags
+from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.keywords.support import clusterers
+from tagwright.tagging.keywords.support.clusterers import Clusters, Floats
+from tagwright.tagging.keywords.support.corpus import Corpus
+from tagwright.tagging.keywords.support.ranking import PhraseOptions, best_rows, best_tags
+from tagwright.tagging.keywords.support.vector_options import VectorOptions, word_vectors
+from tagwright.tagging.keywords.support.vector_training import VectorTraining, train_vectors
 from tagwright.tagging.keywords.tfidf import tf_idf
-from tagwright.tagging.keywords.vector_options import VectorOptions, word_vectors
-from tagwright.tagging.keywords.vector_training import VectorTraining, train_vectors
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases
-from tagwright.tagging.text.vectors import unit
+from tagwright.tagging.text.phrases.noun_phrases import Phrases, noun_phrases
 
 # A phrase that is not its cluster's keyword keeps this share of its score.
 _FOLLOWER = 0.5

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from tagwright.tagging.config.settings import MethodSettings
 from tagwright.tagging.method import Method, Options, Tag
-from tagwright.tagging.settings import MethodSettings
 from tagwright.tagging.text.batch import Batch, canonicals
 
 # Each member offers this many tags for every one that is kept, so that those which all of them like can rise.

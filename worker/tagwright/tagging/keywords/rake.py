@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from tagwright.tagging.keywords.ranking import RepeatOptions, best_tags
+from tagwright.tagging.keywords.support.ranking import RepeatOptions, best_tags
 from tagwright.tagging.method import Method, Tag
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.noun_phrases import Phrases, distinct, noun_phrases, span_keys, terms
+from tagwright.tagging.text.phrases.noun_phrases import Phrases, distinct, noun_phrases, span_keys, terms
 
 
 class RakeOptions(RepeatOptions):

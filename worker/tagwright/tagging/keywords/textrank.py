@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.keywords.ranking import RepeatOptions, best_tags
+from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.keywords.support.ranking import RepeatOptions, best_tags
 from tagwright.tagging.method import Method, Tag
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import kernel
-from tagwright.tagging.text.noun_phrases import content, noun_phrases, terms
+from tagwright.tagging.text.phrases.noun_phrases import content, noun_phrases, terms
 
 _TOLERANCE, _MOST_ROUNDS = 1e-4, 100
 

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.keywords.corpus import Corpus, count_corpus
-from tagwright.tagging.keywords.ranking import PhraseOptions, best_tags
+from tagwright.tagging.keywords.support.corpus import Corpus, count_corpus
+from tagwright.tagging.keywords.support.ranking import PhraseOptions, best_tags
 from tagwright.tagging.method import Method, Tag, Training, TrainingOptions
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.noun_phrases import Phrases, noun_phrases
+from tagwright.tagging.text.phrases.noun_phrases import Phrases, noun_phrases
 
 
 class TfIdfOptions(PhraseOptions):

@@ -11,18 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.tagging.keywords import cilin
-from tagwright.tagging.keywords.corpus import Corpus, title_words
-from tagwright.tagging.keywords.ranking import best_rows, best_tags
-from tagwright.tagging.keywords.vector_options import VectorOptions, word_vectors
-from tagwright.tagging.keywords.vector_training import VectorTraining, train_vectors
+from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.keywords.support import cilin
+from tagwright.tagging.keywords.support.corpus import Corpus, title_words
+from tagwright.tagging.keywords.support.ranking import best_rows, best_tags
+from tagwright.tagging.keywords.support.vector_options import VectorOptions, word_vectors
+from tagwright.tagging.keywords.support.vector_training import VectorTraining, train_vectors
 from tagwright.tagging.method import Method, Tag, Training
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import kernel
-from tagwright.tagging.text.noun_phrases import Phrases, content, owners, terms
-from tagwright.tagging.text.roles import ALONE
-from tagwright.tagging.text.vectors import unit
+from tagwright.tagging.text.phrases.noun_phrases import Phrases, content, owners, terms
+from tagwright.tagging.text.phrases.roles import ALONE
 
 # (2). The paper's 0.9 is for people's names; the lexicons do not tell those from other names.
 _PART_OF_SPEECH = np.zeros(f.WORD_CLASSES)

@@ -16,12 +16,13 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.keywords.corpus import batches
-from tagwright.tagging.keywords.keyword_set import phrase_keys, read
-from tagwright.tagging.keywords.vector_training import Word2VecTraining, fitted
+from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.embeddings.vectors import StoredVectors, store
+from tagwright.tagging.keywords.support.corpus import batches
+from tagwright.tagging.keywords.support.keyword_set import phrase_keys, read
+from tagwright.tagging.keywords.support.vector_training import Word2VecTraining, fitted
 from tagwright.tagging.method import Method, Options, Tag, Training
 from tagwright.tagging.text.batch import Batch, Text, canonicals
-from tagwright.tagging.text.vectors import StoredVectors, store, unit
 
 _FILE = "keywords.json"
 # Of a long text, only its commonest terms are compared with every keyword.

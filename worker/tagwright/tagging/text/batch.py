@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.markup import plain
-from tagwright.tagging.text.word_starts import word_starts
+from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.tokens.word_starts import word_starts
 
 # The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
 if TYPE_CHECKING:
-    from tagwright.tagging.text.candidates import Candidates
-    from tagwright.tagging.text.tokens import Tokens
-    from tagwright.tagging.text.words import Words
+    from tagwright.tagging.text.phrases.candidates import Candidates
+    from tagwright.tagging.text.tokens.tokeniser import Tokens
+    from tagwright.tagging.text.tokens.words import Words
 
 # Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
 _SEPARATOR = "\n\n"
@@ -79,7 +79,7 @@ class Batch:
 
     @_Once
     def tokens(self) -> "Tokens":
-        from tagwright.tagging.text.tokens import tokenise
+        from tagwright.tagging.text.tokens.tokeniser import tokenise
 
         return tokenise(self.points, self._edges, self._word_starts())
 
@@ -89,20 +89,20 @@ class Batch:
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:
         """Each text's place in `languages.LANGUAGES`."""
-        from tagwright.tagging.text.languages import detect
+        from tagwright.tagging.text.languages.detection import detect
 
         return detect(self.points, self.tokens, [text.language for text in self.texts])
 
     @_Once
     def languages(self) -> list[str]:
         """ISO 639-1 codes, and "und" for a language that we do not know."""
-        from tagwright.tagging.text.languages import LANGUAGES
+        from tagwright.tagging.text.languages.detection import LANGUAGES
 
         return [LANGUAGES[number] for number in self.language_numbers.tolist()]
 
     @_Once
     def words(self) -> "Words":
-        from tagwright.tagging.text.words import look_up
+        from tagwright.tagging.text.tokens.words import look_up
 
         return look_up(self.points, self.tokens, self.language_numbers, self.stop_words)
 
@@ -113,27 +113,27 @@ class Batch:
 
     @_Once
     def letter_cases(self) -> NDArray[np.uint8]:  # [tokens]
-        from tagwright.tagging.text.word_classes import letter_cases
+        from tagwright.tagging.text.tokens.word_classes import letter_cases
 
         return letter_cases(self.tokens)
 
     @_Once
     def word_classes(self) -> NDArray[np.uint8]:  # [tokens]
-        from tagwright.tagging.text.word_classes import classify
+        from tagwright.tagging.text.tokens.word_classes import classify
 
         return classify(self.tokens, self.words, self.letter_cases)
 
     @_Once
     def aside(self) -> NDArray[np.bool_]:
         """Whether each token is in a mail header, a signature, a byline or a block of code."""
-        from tagwright.tagging.text.asides import find_asides
+        from tagwright.tagging.text.cleaning.asides import find_asides
 
         return find_asides(self._parts[1::2], self._edges[1::2].tolist(), self.tokens)
 
     @_Once
     def roles(self) -> NDArray[np.uint8]:  # [tokens]
-        from tagwright.tagging.text.names import mark_names
-        from tagwright.tagging.text.roles import find_roles
+        from tagwright.tagging.text.phrases.names import mark_names
+        from tagwright.tagging.text.phrases.roles import find_roles
 
         roles = find_roles(self.tokens, self.words, self.word_classes, self.aside)
         mark_names(self.points, self.tokens, self.words, self.letter_cases, roles)
@@ -141,8 +141,8 @@ class Batch:
 
     @_Once
     def candidates(self) -> "Candidates":
-        from tagwright.tagging.text.acronyms import find_acronyms
-        from tagwright.tagging.text.candidates import find_candidates
+        from tagwright.tagging.text.phrases.acronyms import find_acronyms
+        from tagwright.tagging.text.phrases.candidates import find_candidates
 
         return find_candidates(
             self.tokens, self.words, self.letter_cases, self.roles, find_acronyms(self.points, self.tokens)
@@ -163,7 +163,7 @@ class Batch:
     def _names(
         self, token: ArrayLike, length: ArrayLike, singular: bool = True, cases: NDArray[np.uint8] | None = None
     ) -> list[str]:
-        from tagwright.tagging.text.spelling import spell
+        from tagwright.tagging.text.phrases.spelling import spell
 
         spans = np.ascontiguousarray(token, np.int64), np.ascontiguousarray(length, np.int64)
         return spell(

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text.characters import string
-from tagwright.tagging.text.kernels import lean_kernel
 
 
 def slices(points: NDArray[np.uint32], starts: NDArray[np.int32], ends: NDArray[np.int32]) -> list[str]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.text.hashing import hash_lines, table
+from tagwright.tagging.compute.hashing import table
+from tagwright.tagging.text.word_hashes import hash_lines
 
 CLUSTERS_FILE = Path(__file__).with_name("chinese_clusters.npz")
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.categories.calibration import HOPELESS, sigmoid
-from tagwright.tagging.categories.sparse import evidence as e
-from tagwright.tagging.text.kernels import kernel
+from tagwright.tagging.categories.sparse import shortlist as e
+from tagwright.tagging.categories.support.calibration import HOPELESS, sigmoid
+from tagwright.tagging.compute.kernels import kernel
 
 Floats = NDArray[np.float32]
 

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from tagwright.tagging.categories.sparse.features import Rows
+from tagwright.tagging.categories.sparse.term_vectors import Rows
 
 # A term is scaled by PLAIN_SHARE + |ratio|, and the ratio adds SMOOTHING to each count.
 PLAIN_SHARE: Final = 0.5

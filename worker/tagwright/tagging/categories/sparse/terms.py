@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.sparse.clusters import clusters
+from tagwright.tagging.compute.hashing import SEED, find, find_slot, table_size, with_character, with_word
+from tagwright.tagging.compute.kernels import kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.hashing import SEED, find, find_slot, table_size, with_character, with_word
-from tagwright.tagging.text.kernels import kernel
 
 # A term's kind is the low bits of its key. A mark is a number, an emoji, "!" or "?". A part is the first letters of a
 # longer word. A phrase is two or three words. A Chinese part is a word's cluster, or one or two of its characters.

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.hashing import find, table
+from tagwright.tagging.compute.kernels import kernel, lean_kernel
 from tagwright.tagging.keywords.ranker.furniture import is_furniture
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import find, table
-from tagwright.tagging.text.kernels import kernel, lean_kernel
-from tagwright.tagging.text.languages import RUSSIAN, UNKNOWN
-from tagwright.tagging.text.roles import FOLLOWS, INSIDE
-from tagwright.tagging.text.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL
+from tagwright.tagging.text.languages.detection import RUSSIAN, UNKNOWN
+from tagwright.tagging.text.phrases.roles import FOLLOWS, INSIDE
+from tagwright.tagging.text.tokens.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL
 
 # Columns of `Evidence.sums`. The first ones count occurrences.
 (

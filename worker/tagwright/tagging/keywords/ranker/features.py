@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import lean_kernel, wide
-from tagwright.tagging.text.languages import CHINESE, ENGLISH, FRENCH, ITALIAN
-from tagwright.tagging.text.lexicon import Pairs, pair_bits, pairs
+from tagwright.tagging.text.languages.detection import CHINESE, ENGLISH, FRENCH, ITALIAN
+from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 
 FEATURES = 74
 _LOGS = np.log1p(np.arange(8192)).astype(np.float32)

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.hashing import Table, table
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.hashing import Table, table
 
 _PHRASES = (
     "advertisement, sponsored content, email, e-mail, email address, e-mail address, url, link, full name, "

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.keywords.ranker.examples import Example
+from tagwright.tagging.keywords.ranker.lessons import Example
 from tagwright.tagging.keywords.ranker.network import Network
 
 Matrix = NDArray[np.float32]

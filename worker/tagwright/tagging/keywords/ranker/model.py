@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.compute.hashing import table
 from tagwright.tagging.keywords.ranker import features, priors
 from tagwright.tagging.keywords.ranker.evidence import Evidence, gather
 from tagwright.tagging.keywords.ranker.network import Network, aligned, logits
@@ -16,8 +17,7 @@ from tagwright.tagging.keywords.ranker.priors import PRIOR_FEATURES, Priors
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import table
-from tagwright.tagging.text.languages import CHINESE, ENGLISH
+from tagwright.tagging.text.languages.detection import CHINESE, ENGLISH
 
 FILE = "ranker.npz"
 SHIPPED = Path(__file__).parent

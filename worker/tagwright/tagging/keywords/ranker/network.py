@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.text.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import lean_kernel
 
 # Candidates taken at a time: their features fit the processor's nearest caches.
 _STRIP = 256

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.hashing import Table, find
+from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.keywords.ranker.evidence import Evidence
 from tagwright.tagging.keywords.ranker.features import log1p
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.hashing import Table, find
-from tagwright.tagging.text.kernels import lean_kernel, wide
 
 # Columns, each a number of documents. A phrase was a candidate, was that and a tag, or was a tag at all.
 # A word was in the text, and was anywhere in a tag, at the start of a longer one, or at its end.

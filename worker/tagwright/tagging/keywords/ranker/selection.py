@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.keywords.ranker.evidence import IN_NAME, Evidence
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.kernels import lean_kernel
 
 _DROPPED = np.float32(-1e30)
 _NAME_PART_COST = np.float32(2)

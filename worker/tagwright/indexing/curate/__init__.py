@@ -1,0 +1,1 @@
+"""People's corrections, and taking our tags out again."""

@@ -1,0 +1,1 @@
+"""Finding an index's writes, and handing them out at a safe pace."""

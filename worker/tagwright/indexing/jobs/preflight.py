@@ -1,0 +1,194 @@
+"""Before the first write: what we would do to a target, and whether that can work. `plan` itself changes nothing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tagwright.engine import dialect, reads, shards
+from tagwright.engine.indices import (
+    Settings,
+    all_settings,
+    check_exists,
+    check_named,
+    mapped_fields,
+    mapping_of,
+    under_by_query,
+)
+from tagwright.engine.rest import Engine, EngineError, quoted
+from tagwright.engine.source import SourceReader
+from tagwright.engine.state import Store, state_index
+from tagwright.errors import TagwrightError
+from tagwright.indexing.jobs import hazards, ownership
+from tagwright.indexing.jobs.application import ExternalVersions
+from tagwright.indexing.jobs.records import Job, Owner
+from tagwright.indexing.work import Halt
+from tagwright.indexing.write.destination import ensure_mapping, missing_mapping, version_sample
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.documents import FIELD, conventional_fields, field_paths, listed
+
+
+class Choices(NamedTuple):
+    """The command line's pipeline options. With none, a job keeps its stored pipeline."""
+
+    config: str | None = None
+    fields: str | None = None
+    method: str | None = None
+    model: Path | None = None
+    top: int | None = None
+    vocabulary: Path | None = None
+
+
+@dataclass
+class Plan:
+    """`indices` are the target's open indices, and `refused` says why some of them will be left alone."""
+
+    target: str
+    job: Job | None
+    pipeline: Pipeline
+    external_versions: ExternalVersions
+    indices: dict[str, Settings]
+    takes_name: bool = False
+    refused: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+
+def plan(
+    engine: Engine,
+    target: str,
+    choices: Choices,
+    *,
+    like: str | None = None,
+    external_versions: ExternalVersions | None = None,
+    may_be_empty: bool = False,
+    inline: bool = False,
+) -> Plan:
+    """With `inline`, tags are added before indexing, so what only a write-back would damage is no obstacle."""
+    dialect.check_engine(engine)
+    check_named(target)
+    if ":" in target:
+        raise TagwrightError(f"{target!r} is no index of this cluster. Name an index, alias, pattern or data stream.")
+    if not (may_be_empty and "*" in target):
+        check_exists(engine, target)
+    visible = shards.views(engine, target)
+    indices = {name: settings for name, settings in all_settings(engine, target).items() if name in visible}
+    if not indices and not (may_be_empty and "*" in target):
+        raise TagwrightError(f"No open index matches {target!r}. Check the name, and that the index is not closed.")
+    job = ownership.find_job(engine, like or target)
+    if like and job is None:
+        raise TagwrightError(f"There is no job on {like!r} to take the pipeline from. Check the name given to --like.")
+    stored = ownership.job_pipeline(engine, job) if job and not choices.config else None
+    pipeline = Pipeline.from_options(*choices, base=stored).prepared()
+    result = Plan(target, job, pipeline, external_versions or (job.external_versions if job else "detect"), indices)
+    if job and job.target != target:
+        _check_name(engine, result, job, changes=any(choices) and pipeline.id != job.config, like=bool(like))
+    if indices:
+        _check_indices(engine, result, inline)
+    return result
+
+
+def _check_name(engine: Engine, result: Plan, job: Job, changes: bool, like: bool) -> None:
+    """A job can be reached through any name for its indices, but its pipeline is changed only under its own."""
+    its_own = ownership.index_uuids(engine, job.target).keys()
+    if changes and (like or its_own):
+        raise TagwrightError(
+            f"{result.target} is tagged by the job on {job.target!r}, with another pipeline. Leave the pipeline "
+            f"options out, or change that job: give them with the name {job.target}."
+        )
+    result.takes_name = not like and its_own < ownership.index_uuids(engine, result.target).keys()
+
+
+def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
+    found = engine.request("GET", f"/{quoted(result.target)}/_mapping", ignore_unavailable=True)
+    mappings = {name: found.get(name, {}).get("mappings", {}) for name in result.indices}
+    store, config = Store(engine), result.pipeline.id
+    for name, settings in result.indices.items():
+        try:
+            hazards.check_mapping(name, mappings[name], result.pipeline.taggers)
+            owner = store.get(Owner, settings["index.uuid"])
+            if owner and (result.job is None or owner.job != result.job.key):
+                ownership.check_handover(engine, owner, result.target, config)
+            if not inline:
+                hazards.check_source(name, settings, mappings[name])
+                detecting = result.external_versions == "detect"
+                hazards.check_versions(
+                    name, result.external_versions, version_sample(engine, name) if detecting else ()
+                )
+        except Halt as halt:
+            result.refused[name] = str(halt)
+        except EngineError as error:
+            # An index that cannot be read just now is checked again by the worker, before its first write.
+            if not error.passing and "block" not in error.kind:
+                raise
+    if len(result.refused) == len(result.indices):
+        raise TagwrightError(next(iter(result.refused.values())))
+    _check_fields(engine, result, list(mappings.values()))
+    if not inline:
+        under_by_query(engine)  # Fails now, rather than in every task, where we may not list tasks.
+    taggers = result.pipeline.taggers
+    if new := [n for n in result.indices if n not in result.refused and missing_mapping(mappings[n], taggers)]:
+        result.notices = _notices(result, new, inline)
+
+
+def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) -> None:
+    pipeline = result.pipeline
+    if (query := pipeline.query) is not None:
+        try:
+            reads.search(engine, result.target, query, 0, terminate_after=1, ignore_unavailable=True)
+        except EngineError as error:
+            if error.status == 400:
+                raise TagwrightError(f"The pipeline's query does not work. {error}") from None
+    if ours := [name for name in pipeline.source_fields if name.partition(".")[0] == FIELD]:
+        raise TagwrightError(f"The pipeline reads {ours[0]}, which we write ourselves. Name other fields.")
+    # A job that is already under way is not stopped by an index that has none of its fields yet.
+    if result.job and result.job.config == pipeline.id:
+        return
+    leaves = {path: f.get("type", "object") for m in mappings for path, f in mapped_fields(m) if "properties" not in f}
+    paths = [path for path, kind in leaves.items() if kind not in ("object", "nested", "alias")]
+    # Below a flat or disabled object, the mapping cannot tell which keys exist.
+    opaque = tuple(f"{path}." for path, kind in leaves.items() if kind in ("object", "flattened", "flat_object"))
+    # Fields that are in the source but not in the mapping can be read all the same.
+    sources = [SourceReader().read(bytes(hit.source))[0] for hit in reads.sample(engine, result.target, None, 20)]
+    paths = [path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != FIELD]
+    if not sources and len(paths) <= 1:
+        return
+    for tagger in pipeline.taggers.values():
+        names = tagger.fields or pipeline.fields or conventional_fields(paths)
+        if missing := [name for name in names if name not in paths and not name.startswith(opaque)]:
+            raise TagwrightError(f"{result.target} has no field {missing[0]!r}. Its fields: {listed(paths)}.")
+
+
+def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
+    fields = ", ".join(f"{FIELD}.{name}" for name in result.pipeline.taggers)
+    notices = [f"Adds {fields} to the mapping of {listed(new, 5)}. The job's state goes in {state_index()}."]
+    if not inline:
+        notices.append(
+            "Updates each document that gets tags, which raises its _version by one. Writes go through a hidden alias, "
+            "and each batch of them is followed by a refresh."
+        )
+    if any("*" in str(result.indices[name].get("index.query.default_field", "*")) for name in new):
+        notices.append(
+            "Searches that name no field will also match tags. To prevent that, list your own fields in "
+            "index.query.default_field."
+        )
+    return notices
+
+
+def begin(engine: Engine, result: Plan, *, retag: bool = False, during_loads: bool = False) -> Job:
+    """Store the job. With `retag`, tags from its earlier pipelines are to be replaced."""
+    job = ownership.store_pipeline(engine, result.target, result.pipeline, result.job)
+    uuids = [settings["index.uuid"] for settings in result.indices.values()] if retag else []
+
+    def declare(job: Job) -> None:
+        job.target = result.target if result.takes_name else job.target
+        job.external_versions, job.during_loads = result.external_versions, during_loads
+        job.retag = sorted({*job.retag, *uuids})
+
+    return ownership.change_job(engine, job.key, declare)
+
+
+def begin_inline(engine: Engine, result: Plan) -> None:
+    """Store the job and our mapping, which is all that tagging before indexing needs."""
+    job = begin(engine, result, during_loads=bool(result.job and result.job.during_loads))
+    for name in result.indices.keys() - result.refused.keys():
+        ownership.own(engine, job, result.target, name, result.indices[name]["index.uuid"])
+        ensure_mapping(engine, name, mapping_of(engine, name), job.taggers)

@@ -1,0 +1,26 @@
+"""The tags that some of a target's documents would get. Nothing is written."""
+
+from typing import Any
+
+from tagwright.engine.reads import sample
+from tagwright.engine.rest import Engine
+from tagwright.engine.source import SourceReader
+from tagwright.indexing.curate.corrections import Corrections, corrections_of
+from tagwright.indexing.jobs.preflight import Plan
+from tagwright.tagging.documents import DocumentError
+from tagwright.tagging.tagger import Tagger
+
+
+def preview(engine: Engine, plan: Plan, size: int) -> list[dict[str, Any]]:
+    """One row a document, as `tagwright tag` prints them."""
+    tagger, reader = Tagger(plan.pipeline), SourceReader()
+    corrections = corrections_of(engine, plan.job) if plan.job else Corrections([])
+    rows = []
+    for hit in sample(engine, plan.target, corrections.marking_scopes(plan.pipeline.query or {"match_all": {}}), size):
+        try:
+            (computed,) = tagger.scored_inputs([tagger.inputs(reader.read(bytes(hit.source))[0])])
+        except DocumentError:
+            continue
+        tags = corrections.apply(computed, hit.id, hit.matched, "", "").tags
+        rows.append({"id": hit.id} | {name: [tag.name for tag in found] for name, found in tags.items()})
+    return rows

@@ -1,0 +1,137 @@
+"""A bounded random sample of an index's documents, with the tags that people gave them."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from tagwright.batching import batches
+from tagwright.engine.indices import check_named
+from tagwright.engine.reads import Query, all_of, count
+from tagwright.engine.rest import Engine, EngineError, quoted
+from tagwright.errors import TagwrightError
+from tagwright.indexing.curate.corrections import Corrections
+from tagwright.indexing.curate.curation import Curation
+from tagwright.tagging.documents import CONVENTIONAL, FIELD, DocumentError
+from tagwright.tagging.examples import MAX_SAMPLE_CHARS, Example, ExampleReader, Sample, size
+from tagwright.tagging.method import Tag
+
+FIRST_PAGE = 20
+PAGE_BYTES = 8 << 20
+PAGE_DOCUMENTS = 1000
+# Where the engine cannot select the labelled documents, this many are read for each one that is wanted.
+SCANNED_FOR_EACH = 20
+
+Hit = dict[str, Any]
+
+
+def parse_query(text: str | None) -> Query | None:
+    """JSON, with or without the `query` key around it, or else a query string such as `year:>2020`."""
+    if not text or not text.strip():
+        return None
+    if not text.lstrip().startswith("{"):
+        return {"query_string": {"query": text}}
+    try:
+        query: Query = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TagwrightError(f"--query is not valid JSON: {error}.") from None
+    return dict(query["query"]) if query.keys() == {"query"} and isinstance(query["query"], dict) else query
+
+
+def index_sample(
+    engine: Engine,
+    target: str,
+    reader: ExampleReader,
+    most: int,
+    query: str | None = None,
+    tagger: str = "categories",
+    progress: Callable[[str, int, int], None] = lambda step, done, total: None,
+) -> Sample:
+    """Documents whose `tagger` tags people have corrected come first. Our own tags are never even fetched."""
+    check_named(target)
+    wanted = all_of(parse_query(query), reader.pipeline.query)
+    total = count(engine, target, wanted)
+    if query and not total:
+        raise TagwrightError(f"No document in {target} matches the query {query}.")
+    selected, scanned = wanted, most * SCANNED_FOR_EACH
+    # `exists` finds nothing in a field that is nested or not indexed, though the source holds it.
+    exists = all_of(wanted, {"exists": {"field": reader.labels}})
+    if reader.labels and (labelled := count(engine, target, exists)):
+        selected, total = exists, labelled
+
+    made = [one for one in Curation(engine, target).corrections() if one.tagger == tagger] if reader.labels else []
+    corrections = Corrections(made)
+    fields = [*reader.fields, *reader.tag_fields]
+    if not reader.pipeline.fields:
+        fields += [spelled for name in CONVENTIONAL for spelled in (name.title(), name.upper())]
+    ids = sorted({one.id for one in made if one.id is not None})
+    queries = [all_of(wanted, {"ids": {"values": part}}) for part in batches(ids, 10_000)]
+
+    examples: dict[tuple[str, str], Example] = {}
+    sample, chars, unusable = Sample([]), 0, []
+    with contextlib.ExitStack() as scrolls:
+        sources = (
+            _shuffled(engine, target, corrections.marking_scopes(one), fields, scrolls) for one in (*queries, selected)
+        )
+        for hit in islice(chain.from_iterable(sources), scanned):
+            key = hit["_index"], hit["_id"]
+            try:
+                example = reader.example(hit["_id"], hit.get("_source", {}))
+            except DocumentError as error:
+                unusable.append(f"{hit['_id']}: {error}")
+                continue
+            if made:
+                given = {tagger: [Tag(label, 1.0) for label in example.labels]}
+                corrected = corrections.apply(given, hit["_id"], hit.get("matched_queries", ()), "", "")
+                example.labels = [tag.name for tag in corrected.tags[tagger]]
+            if key not in examples and (example.labels or not reader.labels):
+                examples[key] = example
+                chars += size(example)
+                progress("Reading", len(examples), min(most, total))
+            if len(examples) >= most or chars > MAX_SAMPLE_CHARS:
+                break
+    # The order of a scroll depends on sequence numbers, which tagging changes. The model should not.
+    sample.examples = [examples[key] for key in sorted(examples)]
+    if unusable:
+        sample.warnings.append(f"{len(unusable):,} documents were left out, such as {unusable[0]}")
+    if total > len(examples) and (len(examples) >= most or chars > MAX_SAMPLE_CHARS):
+        sample.warnings.append(f"A random {len(examples):,} of {total:,} documents were used.")
+    try:
+        return reader.checked(sample, target)
+    except TagwrightError:
+        # The message lists the fields that there are, and so far only those that were asked for have been seen.
+        reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": [FIELD]}})
+        reader.first = [hit.get("_source", {}) for hit in reply["hits"]["hits"]]
+        return reader.checked(sample, target)
+
+
+def _shuffled(
+    engine: Engine, target: str, query: Query, fields: list[str], scrolls: contextlib.ExitStack
+) -> Iterator[Hit]:
+    """Matching documents in a seeded random order. The scroll is released when `scrolls` closes."""
+    shuffle = {"query": query, "random_score": {"seed": 0, "field": "_seq_no"}, "boost_mode": "replace"}
+    body = {"query": {"function_score": shuffle}, "_source": fields}
+    # A scroll's page size is fixed, so a few documents show first how many fit in a reply.
+    path = f"/{quoted(target)}/_search"
+    probe = engine.raw("POST", path, body | {"size": FIRST_PAGE, "track_total_hits": False})
+    page = max(1, min(PAGE_DOCUMENTS, PAGE_BYTES * FIRST_PAGE // len(probe)))
+    reply = _request(engine, path, body | {"size": page}, scroll="2m", allow_partial_search_results=False)
+
+    def release() -> None:
+        with contextlib.suppress(EngineError):  # It expires by itself.
+            engine.request("DELETE", "/_search/scroll", {"scroll_id": [reply["_scroll_id"]]})
+
+    if "_scroll_id" in reply:
+        scrolls.callback(release)
+    while hits := reply["hits"]["hits"]:
+        yield from hits
+        reply = _request(engine, "/_search/scroll", {"scroll": "2m", "scroll_id": reply["_scroll_id"]})
+
+
+def _request(engine: Engine, path: str, body: dict[str, Any], **params: Any) -> Any:
+    # Python's own parser, since a source may hold half of a surrogate pair.
+    reply = json.loads(engine.raw("POST", path, body, **params), strict=False)
+    if reply["timed_out"] or reply["_shards"]["failed"]:
+        raise EngineError("The engine answered a search only in part. Try again when all shards are up.", 503)
+    return reply

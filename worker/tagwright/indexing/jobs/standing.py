@@ -1,0 +1,149 @@
+"""How a job stands, read from the cluster alone."""
+
+from itertools import islice
+
+import msgspec
+
+from tagwright.engine import reads, shards
+from tagwright.engine.indices import all_settings, check_exists, under_by_query
+from tagwright.engine.reads import Query
+from tagwright.engine.rest import Engine, EngineError
+from tagwright.engine.search import has_tags
+from tagwright.engine.shards import IndexStats, View
+from tagwright.engine.state import Store
+from tagwright.indexing.feed import leases, spans
+from tagwright.indexing.feed.cursor import MOST_RUNS
+from tagwright.indexing.jobs import hazards, ownership
+from tagwright.indexing.jobs.records import Failure, Heartbeat, Job, Progress
+from tagwright.indexing.write import failures
+
+FAILURES_SHOWN = 100
+
+
+class IndexStatus(msgspec.Struct):
+    """`outdated` says that some tags come from an earlier pipeline, and `paused` why nothing is written."""
+
+    name: str
+    pending: int = 0
+    outdated: bool = False
+    paused: str | None = None
+
+
+class FailedDocument(msgspec.Struct):
+    index: str
+    id: str
+    kind: str
+    reason: str
+
+
+class Status(msgspec.Struct):
+    """`job` is the name that the job was made under, or None where there is none.
+
+    `lag` is the seconds since a feed saw the oldest write that is still pending, and `rate` its documents a second.
+    `writes` and `conflicts` count from the job's start. `failures` lists the first of the failed and skipped documents.
+    """
+
+    target: str
+    job: str | None = None
+    config: str | None = None
+    taggers: list[str] = []
+    following: bool = False
+    documents: int = 0
+    tagged: int = 0
+    pending: int = 0
+    failed: int = 0
+    skipped: int = 0
+    outdated: bool = False
+    lag: float | None = None
+    rate: float = 0.0
+    writes: int = 0
+    conflicts: int = 0
+    corrections_pending: bool = False
+    indices: list[IndexStatus] = []
+    failures: list[FailedDocument] = []
+
+
+def job_status(engine: Engine, target: str) -> Status:
+    job = ownership.find_job(engine, target)
+    check_exists(engine, target)
+    status = Status(target, documents=_count(engine, target, {"match_all": {}}))
+    if job is None:
+        status.pending = status.documents
+        return status
+    status.job, status.config, status.taggers = job.target, job.config, job.taggers
+    owning = ownership.owning_jobs(engine, ownership.index_uuids(engine, target))
+    every_job = (job, *owning.values())
+    status.corrections_pending = any(one.applied != one.revision for one in every_job)
+    status.tagged = _count(engine, target, has_tags({name for one in every_job for name in one.taggers}))
+
+    store = Store(engine)
+    stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)
+    holders: dict[str, Heartbeat | None] = {}
+    for name, settings in sorted(all_settings(engine, target).items()):
+        view, uuid, its_job = views.get(name), settings["index.uuid"], owning.get(name, job)
+        if view is None:
+            status.indices += [IndexStatus(name, paused=f"{name} is closed.")] if shards.wanted(name, target) else []
+            continue
+        # The whole index's progress also speaks for a filtered alias on it.
+        keys = dict.fromkeys(leases.progress_key(uuid, key) for key in (view.key, View().key))
+        progress = next(filter(None, (store.get(Progress, key) for key in keys)), None)
+        if progress and progress.holder not in holders:
+            holders[progress.holder] = leases.live_holder(store, progress)
+        holder = holders[progress.holder] if progress else None
+        halt = hazards.pause(name, settings, by_query, its_job.during_loads)
+        index = IndexStatus(name, _pending(engine, its_job, name, stats.get(name), view, progress))
+        index.outdated = progress is not None and progress.config != its_job.config
+        index.paused = str(halt) if halt else holder.halts[name][1] if holder and name in holder.halts else None
+        status.indices.append(index)
+        if progress:
+            status.writes += progress.counts.tagged
+            status.conflicts += progress.counts.conflicts
+        _add_failures(engine, status, uuid, view)
+    feeds = [holder for holder in holders.values() if holder]
+    status.following, status.rate = bool(feeds), round(sum(feed.rate for feed in feeds), 1)
+    status.lag = max((round(feed.lag, 1) for feed in feeds), default=None)
+    status.pending = sum(index.pending for index in status.indices)
+    status.outdated = any(index.outdated for index in status.indices)
+    return status
+
+
+def _count(engine: Engine, target: str, query: Query, **params: str) -> int:
+    try:
+        return reads.count(engine, target, query, ignore_unavailable=True, **params)
+    except EngineError as error:
+        # The index's own line says that it is blocked or closed.
+        if error.kind in ("cluster_block_exception", "index_closed_exception"):
+            return 0
+        raise
+
+
+def _pending(
+    engine: Engine, job: Job, name: str, stats: IndexStats | None, view: View, progress: Progress | None
+) -> int:
+    total = 0
+    for number, shard in stats.shards.items() if stats else ():
+        saved = progress.cursors.get(number) if progress else None
+        numbers = spans.between(0, shard.highest)
+        if saved and saved.history.partition(":")[0] == shard.history:
+            numbers = spans.union(saved.pending, spans.between(saved.seen + 1, shard.highest))
+        if numbers and (not view.shards or number in view.shards):
+            query = reads.all_of(
+                reads.numbered(spans.coarsened(numbers, MOST_RUNS)), view.filter, job.pipeline.get("query")
+            )
+            total += _count(engine, name, query, preference=f"_shards:{number}")
+    return total
+
+
+def _add_failures(engine: Engine, status: Status, uuid: str, view: View) -> None:
+    store = Store(engine)
+    if not (first := list(islice(store.find(Failure, uuid=uuid), FAILURES_SHOWN))):
+        return
+    hidden = failures.outlived(engine, first)
+    if view.filter:
+        query = reads.all_of(view.filter, {"ids": {"values": [failure.id for failure in first]}})
+        inside = {hit.id for hit in reads.search(engine, first[0].index, query, len(first), source=False)}
+        hidden = [failure for failure in first if failure in hidden or failure.id not in inside]
+    status.failed += store.count(Failure, uuid=uuid, kind="failed") - sum(f.kind == "failed" for f in hidden)
+    status.skipped += store.count(Failure, uuid=uuid, kind="skipped") - sum(f.kind == "skipped" for f in hidden)
+    shown = [FailedDocument(f.index, f.id, f.kind, f.reason) for f in first if f not in hidden]
+    status.failures += shown[: FAILURES_SHOWN - len(status.failures)]

@@ -1,0 +1,1 @@
+"""One document's way through a worker: read, decide, write back."""

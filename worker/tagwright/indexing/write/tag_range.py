@@ -1,0 +1,111 @@
+"""A worker's task: read a range of one shard, tag it, and write the tags back."""
+
+import logging
+import time
+
+from tagwright.engine.indices import settings_of
+from tagwright.engine.reads import ShardReader, all_of, any_of, named
+from tagwright.engine.rest import Engine, EngineError
+from tagwright.errors import TagwrightError
+from tagwright.indexing.curate.corrections import corrections_of
+from tagwright.indexing.feed import spans
+from tagwright.indexing.jobs.ownership import load_job
+from tagwright.indexing.jobs.records import Job
+from tagwright.indexing.jobs.taggers import tagger_of
+from tagwright.indexing.work import FORMAT, Halt, Outcome, Task
+from tagwright.indexing.write import failures
+from tagwright.indexing.write.decide import Decision, candidates, decide
+from tagwright.indexing.write.destination import Destination, Report, destination, forget
+from tagwright.indexing.write.stored import NOTHING
+from tagwright.tagging.documents import FIELD
+
+log = logging.getLogger(__name__)
+
+LOADING_SECONDS = 3.0
+
+
+def tag_range(engine: Engine, task: Task) -> Outcome:
+    """Never raises. Whatever was not done comes back in the outcome's `rest`."""
+    outcome = Outcome(rest=task.spans)
+    try:
+        _work(engine, task, outcome)
+    except TagwrightError as error:
+        halt = as_halt(error)
+        outcome.problem, outcome.reason = halt.problem, str(halt)
+        if halt.problem in ("busy", "refused"):
+            forget(task.uuid)
+    except Exception as error:
+        log.exception("A task on %s failed.", task.index)
+        outcome.problem, outcome.reason = "crashed", f"Its task raised {type(error).__name__}."
+    return outcome
+
+
+def as_halt(error: TagwrightError) -> Halt:
+    if isinstance(error, Halt):
+        return error
+    if isinstance(error, EngineError):
+        if error.kind == "cluster_block_exception" and error.status != 503:
+            return Halt("blocked", str(error))
+        # The feed notices by itself when an index has been closed or deleted, or a primary has moved.
+        if error.passing or error.status == 404 or error.kind == "index_closed_exception":
+            return Halt("busy", str(error))
+    return Halt("refused", str(error))
+
+
+def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
+    if task.format != FORMAT:
+        raise Halt("mismatch", "A worker runs another version of Tagwright than the feed. Run one version on all.")
+    job = load_job(engine, task.job)
+    tagger = tagger_of(engine, job, LOADING_SECONDS)
+    outcome.config = job.config
+    if not task.spans:
+        return
+    target = destination(engine, job, task.index, task.uuid, task.history)
+    started = time.monotonic()
+    corrections = corrections_of(engine, job)
+    reader = ShardReader(engine, task.index, task.shard, task.node, settings_of(engine, task.index, task.uuid))
+    hits, reached = reader.page(task.spans, candidates(job, corrections, task.view.filter), task.limit)
+
+    read = time.monotonic()
+    decision = decide(job, tagger, corrections, hits, task.retag)
+    outcome.tagging_seconds = time.monotonic() - read
+    rewrite_unsearchable(reader, job, decision)
+    report = carry_out(engine, job, target, decision)
+
+    outcome.counts, outcome.left_outdated = report.counts, decision.left_outdated
+    outcome.documents, outcome.size = len(hits), sum(len(hit.source) for hit in hits)
+    outcome.seconds = time.monotonic() - started
+    # A correction made while we worked may have missed these documents. The feed then has to read them back.
+    if report.own and load_job(engine, task.job).revision == job.revision:
+        outcome.own = spans.of_numbers(report.own)
+    if report.halt:
+        raise report.halt
+    outcome.rest = spans.above(task.spans, reached)
+
+
+def carry_out(engine: Engine, job: Job, target: Destination, decision: Decision) -> Report:
+    report = target.write(engine, job, decision.changes)
+    # After a halt the whole range is done again, and would be counted twice.
+    if not report.halt:
+        report.counts.unchanged = len(decision.current)
+        report.counts.add(failures.record(engine, job.key, target.uuid, [*decision.untagged, *report.untagged]))
+    return report
+
+
+def rewrite_unsearchable(reader: ShardReader, job: Job, decision: Decision) -> None:
+    """Tags that were copied into an index before our mapping came are in the source, yet no facet shows them."""
+    taggers = {name for _, stored in decision.current for name in job.taggers if stored.tags.get(name)}
+    if not taggers:
+        return
+    ids = [change.hit.id for change, stored in decision.current if any(stored.tags.values())]
+    lacking = any_of(named(name, {"bool": {"must_not": {"exists": {"field": f"{FIELD}.{name}"}}}}) for name in taggers)
+    hits = reader.first(all_of({"ids": {"values": ids}}, lacking), len(ids), source=False)
+    unindexed = {hit.id: hit.matched for hit in hits}
+    current = []
+    for change, stored in decision.current:
+        if any(stored.tags.get(name) for name in unindexed.get(change.hit.id, ())):
+            change.value = stored.value(NOTHING)
+            decision.changes.append(change)
+        else:
+            current.append((change, stored))
+    decision.current = current

@@ -1,0 +1,1 @@
+"""Compiled loops, hash tables and arrays that processes share. None of it knows about text."""

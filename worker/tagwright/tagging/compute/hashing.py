@@ -1,0 +1,86 @@
+"""Words and phrases as 64-bit hashes, the same on every machine, and tables to find them in."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.compute.kernels import lean_kernel
+
+SEED = np.uint64(0xCBF29CE484222325)
+_PRIME = np.uint64(0x100000001B3)
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+@lean_kernel
+def with_character(state: np.uint64, character: np.uint32) -> np.uint64:
+    """One step of FNV-1a. A word's hash is SEED taken through its folded characters."""
+    return (state ^ np.uint64(character)) * _PRIME
+
+
+@lean_kernel
+def with_word(state: np.uint64, word: np.uint64) -> np.uint64:
+    """A phrase's hash is SEED taken through its words' hashes."""
+    mixed = (state ^ word) * _GOLDEN
+    return mixed ^ (mixed >> _HALF)
+
+
+@lean_kernel
+def first_slot(key: np.uint64, mask: int) -> int:
+    return int(np.int64((key * _GOLDEN) >> _HALF) & mask)
+
+
+@lean_kernel
+def table_size(keys: int) -> int:
+    """A power of two that leaves at least half of the slots free."""
+    size = 16
+    while size < 2 * keys:
+        size *= 2
+    return size
+
+
+class Table(NamedTuple):
+    keys: NDArray[np.uint64]  # [rows]
+    slots: NDArray[np.int32]  # [a power of two] a row, or -1
+
+    def rows(self, wanted: NDArray[np.uint64]) -> NDArray[np.int32]:
+        """The row of each key, or -1."""
+        rows = np.empty(len(wanted), np.int32)
+        _find_all(self.keys, self.slots, wanted, rows)
+        return rows
+
+
+@lean_kernel
+def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key: np.uint64) -> int:
+    """The slot that holds the row of `key`, or else the free one where it belongs."""
+    slot = first_slot(key, mask)
+    while slots[slot] >= 0 and keys[slots[slot]] != key:
+        slot = (slot + 1) & mask
+    return int(slot)
+
+
+@lean_kernel
+def find(keys: NDArray[np.uint64], slots: NDArray[np.int32], key: np.uint64) -> int:
+    """The row of `key`, or -1."""
+    return int(slots[find_slot(keys, slots, len(slots) - 1, key)])
+
+
+@lean_kernel
+def _find_all(
+    keys: NDArray[np.uint64], slots: NDArray[np.int32], wanted: NDArray[np.uint64], rows: NDArray[np.int32]
+) -> None:
+    for at in range(len(wanted)):
+        rows[at] = find(keys, slots, wanted[at])
+
+
+@lean_kernel
+def _fill(keys: NDArray[np.uint64], slots: NDArray[np.int32]) -> None:
+    for row in range(len(keys)):
+        slots[find_slot(keys, slots, len(slots) - 1, keys[row])] = row
+
+
+def table(keys: NDArray[np.uint64]) -> Table:
+    slots = np.full(table_size(len(keys)), -1, np.int32)
+    _fill(keys, slots)
+    return Table(keys, slots)

@@ -1,0 +1,1 @@
+"""Pipelines and their settings, checked, and identified by their content."""

@@ -1,0 +1,1 @@
+"""Files of documents, as other tools and people write them."""

@@ -1,0 +1,1 @@
+"""Each text's language, and what is known of its words."""

@@ -1,0 +1,1 @@
+"""From words to the phrases that can be tags, and their spelling."""

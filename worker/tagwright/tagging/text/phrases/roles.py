@@ -1,0 +1,151 @@
+"""The part that each token can play in a keyword, by its language's grammar."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.languages.detection import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, KOREAN, RUSSIAN
+from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
+from tagwright.tagging.text.tokens.tokeniser import Tokens
+from tagwright.tagging.text.tokens.words import Words
+
+# It can be in a phrase, open one, close one, and be one alone; it links two; it can follow the token before it.
+INSIDE, OPENS, CLOSES, ALONE, LINKS, FOLLOWS = 1, 2, 4, 8, 16, 32
+# Below this, in tenths of a Zipf value, a word is too rare for its class to be trusted.
+_RARE = 20
+# Few acronyms have more letters.
+_ACRONYM = 4
+
+
+def find_roles(
+    tokens: Tokens, words: Words, classes: NDArray[np.uint8], aside: NDArray[np.bool_]
+) -> NDArray[np.uint8]:  # [tokens]
+    roles = np.empty(len(classes), np.uint8)
+    known = words.of_token, words.language, words.key, words.entry
+    _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, pairs(), roles)
+    _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
+    return roles
+
+
+@lean_kernel
+def _among_small(flags: NDArray[np.uint16], token: int) -> bool:
+    """Whether a word beside it is not in capitals."""
+    after = flags[token + 1] if token + 1 < len(flags) and not flags[token + 1] & f.SENTENCE else f.UPPER
+    before = f.UPPER if flags[token] & f.SENTENCE else flags[token - 1]
+    return not before & after & f.UPPER
+
+
+@lean_kernel
+def _find_roles(
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    word: NDArray[np.int32],
+    languages: NDArray[np.int8],
+    key: NDArray[np.uint64],
+    entry: NDArray[np.uint16],
+    classes: NDArray[np.uint8],
+    aside: NDArray[np.bool_],
+    known_pairs: Pairs,
+    roles: NDArray[np.uint8],
+) -> None:
+    for token in range(len(flags)):
+        row, own = word[token], classes[token]
+        traits, language, letters = entry[row, f.TRAITS], languages[row], end[token] - start[token]
+        romance = FRENCH <= language <= ITALIAN
+        role = 0
+        if aside[token] or flags[token] & f.ADDRESS:
+            pass
+        elif traits & f.VAGUE and flags[token] & f.UPPER and letters > _ACRONYM and _among_small(flags, token):
+            # A blank in a template or a masked text: "call NUMBER".
+            pass
+        elif traits & f.USER_STOP or (traits & f.STOP and own != f.NAME):
+            after_link = romance and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
+            role = LINKS if traits & f.LINK or after_link else 0
+        elif own <= f.PARTICIPLE or (language == CHINESE and own == f.VERB):
+            role = INSIDE | OPENS
+            if own in (f.NOUN, f.NAME, f.GERUND) or language == CHINESE:
+                role |= CLOSES | ALONE
+            elif romance:
+                role = INSIDE if traits & f.EMPTY else INSIDE | CLOSES
+            elif (
+                own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE and (language != RUSSIAN or flags[token] & f.CAPITAL)
+            ):
+                role |= CLOSES | ALONE
+            if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
+                role &= ~OPENS
+            if traits & (f.VAGUE | f.PREFIX | f.EMPTY) or letters == 1:
+                role &= ~ALONE
+            # "UN" is no prefix, and "MT" no mountain.
+            if traits & f.OFTEN_NAME and flags[token] & f.UPPER and 1 < letters <= _ACRONYM and role & CLOSES:
+                role |= ALONE
+            if traits & f.HOLLOW and (own != f.NAME or traits & f.EMPTY):
+                role &= ~(CLOSES | ALONE)
+            if letters == 1 and flags[token] & (f.BREAK | f.SENTENCE | f.CAPITAL | f.HAN) == f.BREAK:
+                role &= ~OPENS
+            # The tagger leans to nouns, which is right inside a phrase. Alone, "silly" is no tag.
+            if (
+                own <= f.NAME
+                and entry[row, f.ZIPF] > _RARE
+                and language == ENGLISH
+                and entry[row, f.CLASS] in (f.ADJECTIVE, f.ADVERB)
+                and not traits & f.ALSO_NOUN
+            ):
+                role &= ~ALONE
+
+        follows = not flags[token] & f.BREAK
+        if follows and flags[token - 1] & f.POSSESSIVE:
+            follows = pair_bits(known_pairs, key[word[token - 1]], key[row]) & f.EPONYM != 0
+        elif follows and (flags[token] | flags[token - 1]) & f.HAN:
+            follows = start[token] == end[token - 1]
+            # Without its prefix, a Chinese noun means something else, or the opposite: 可再生能源, 非政府组织.
+            prefixed = entry[word[token - 1], f.TRAITS] & f.PREFIX and roles[token - 1] & OPENS
+            if follows and prefixed and language == CHINESE and own == f.NOUN:
+                role &= ~OPENS
+        elif follows and language != ENGLISH and classes[token - 1] <= f.NAME and role & INSIDE:
+            if language in (GERMAN, DUTCH):
+                # These write compounds as one word, so a noun ends its phrase.
+                follows = own == f.NAME and classes[token - 1] == f.NAME
+            elif romance or language == RUSSIAN:
+                # "le président Obama" is a title and a name.
+                follows = own != f.NAME or classes[token - 1] == f.NAME
+            elif language == KOREAN:
+                # A particle ends its phrase.
+                follows = entry[word[token - 1], f.CUT] == 0
+        roles[token] = role | FOLLOWS if follows else role
+
+
+@lean_kernel
+def _join_hyphenated(
+    start: NDArray[np.int32],
+    end: NDArray[np.int32],
+    flags: NDArray[np.uint16],
+    word: NDArray[np.int32],
+    entry: NDArray[np.uint16],
+    aside: NDArray[np.bool_],
+    roles: NDArray[np.uint8],
+) -> None:
+    """Words with hyphens between them enter a phrase together or not at all: "peer-to-peer", "covid-19"."""
+    last = -1
+    for second in range(len(flags)):
+        if second <= last or not flags[second] & f.HYPHEN:
+            continue
+        first = last = second - 1
+        while last + 1 < len(flags) and flags[last + 1] & f.HYPHEN:
+            last += 1
+        content, usable = False, not aside[first] and not flags[first] & f.NUMBER
+        for token in range(first, last + 1):
+            traits = entry[word[token], f.TRAITS]
+            content |= not traits & (f.STOP | f.VAGUE) or (
+                flags[token] & f.CAPITAL != 0 and flags[last] & f.NUMBER != 0
+            )
+            usable &= not flags[token] & f.ADDRESS and not traits & f.USER_STOP
+            usable &= not (flags[token] & f.NUMBER and (end[token] - start[token] > 4 or token < last))
+        closes = roles[last] & CLOSES or flags[last] & f.NUMBER or entry[word[last], f.TRAITS] & f.STOP
+        follows = roles[first] & FOLLOWS
+        for token in range(first, last + 1):
+            roles[token] = INSIDE | FOLLOWS if content and usable else 0
+        if content and usable:
+            roles[first] = INSIDE | OPENS | follows
+            roles[last] |= CLOSES if closes else 0

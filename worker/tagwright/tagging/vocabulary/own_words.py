@@ -1,0 +1,58 @@
+"""All of a tagger's own words, in the order in which they apply: aliases, vocabulary, block list."""
+
+from pathlib import Path
+
+from tagwright.tagging.config.settings import TaggerSettings
+from tagwright.tagging.method import Tag
+from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.vocabulary.concepts import tidy
+from tagwright.tagging.vocabulary.rules import Aliases, BlockList, final_aliases
+from tagwright.tagging.vocabulary.term_files import read_aliases, read_words
+from tagwright.tagging.vocabulary.term_finder import Vocabulary
+
+
+class OwnWords:
+    """Extracted keywords are phrases, and rules reach inside them. Labels are names, and are matched whole."""
+
+    def __init__(self, settings: TaggerSettings) -> None:
+        self.extracted = settings.kind == "keywords"
+        self.only = settings.vocabulary_only
+        stop_words = _entries(settings.stop_words)
+        self.stop_words = frozenset(word.lower() for word in stop_words if self.extracted)
+        pairs = final_aliases(read_aliases(own) if isinstance(own := settings.aliases, Path) else own)
+        self.aliases = Aliases(pairs) if pairs else None
+        path = settings.vocabulary
+        self.vocabulary = Vocabulary(path, settings.vocabulary_language, pairs) if path else None
+        # Stop words keep most tags from being formed. This catches the rest: phrases, and tags that a model assigns.
+        blocked = [*_entries(settings.block), *stop_words]
+        self.block = BlockList(blocked, settings.block_patterns) if blocked or settings.block_patterns else None
+        self._targets = set(pairs.values())
+        # Whether tags can be lost or merged, so that more than `top` must be asked for.
+        self.drops = bool(self.aliases or self.block or (self.only and not self.extracted))
+
+    def renamed(self, batch: Batch, rows: list[list[Tag]], top: int) -> list[list[Tag]]:
+        if self.aliases:
+            rows = self.aliases.apply(rows, batch.languages, self.extracted)
+        if self.vocabulary and self.extracted:
+            rows = self.vocabulary.merge(batch, rows, self.only, top)
+        elif self.vocabulary:
+            rows = self.vocabulary.rename(batch, rows, self.only)
+        return rows
+
+    def allowed(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
+        return self.block.apply(rows, batch.languages, self.extracted, self._is_term) if self.block else rows
+
+    def _is_term(self, name: str) -> bool:
+        return name in self._targets or (self.vocabulary is not None and name in self.vocabulary.names)
+
+    def apply_to_given(self, batch: Batch, rows: list[list[Tag]]) -> list[list[Tag]]:
+        """People's own tags are respelled and blocked as labels are."""
+        if self.aliases:
+            rows = self.aliases.apply(rows, batch.languages, False)
+        if self.vocabulary:
+            rows = self.vocabulary.rename(batch, rows, self.only)
+        return self.block.apply(rows, batch.languages, False, self._is_term) if self.block else rows
+
+
+def _entries(source: tuple[str, ...] | Path) -> list[str]:
+    return read_words(source) if isinstance(source, Path) else [word for entry in source if (word := tidy(entry))]
