@@ -1,6 +1,7 @@
 """Compiling loops over arrays with Numba, and keeping the machine code for the next process."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 else:
     wide = np.int64
 
+IMPORT = re.compile(r"^from (tagwright\S*) import (\([^)]*\)|.*)", re.MULTILINE)
+
 
 def kernel(function: Callable[..., Any], **options: bool) -> Any:
     """No kernel divides by zero, and leaving out the checks for it lets loops be vectorised."""
@@ -34,12 +37,25 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 
 
 @cache
-def _sources() -> bytes:
-    """Numba's own stamp covers one file, but machine code also holds the constants and kernels of others."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.digest()
+def _source(module: str) -> tuple[bytes, list[str]]:
+    """The text of one of our modules, and the names of those that it imports at its top. Both are empty for others."""
+    path = Path(__file__).parents[3].joinpath(*module.split(".")).with_suffix(".py")
+    text = path.read_bytes() if path.is_file() else b""
+    imported = []
+    for origin, names in IMPORT.findall(text.decode()):
+        imported += [origin, *(f"{origin}.{name}" for name in re.findall(r"\b[a-z]\w*", names))]
+    return text, imported
+
+
+@cache
+def _stamp(module: str) -> bytes:
+    """Numba's own stamp covers one file, but machine code also holds the constants and kernels that it imports."""
+    reached, waiting = set(), [module]
+    while waiting:
+        if (name := waiting.pop()) not in reached:
+            reached.add(name)
+            waiting += _source(name)[1]
+    return hashlib.sha256(b"".join(_source(name)[0] for name in sorted(reached))).digest()
 
 
 class _Nowhere(caching.InTreeCacheLocator):
@@ -57,18 +73,19 @@ class _Storage(caching.CompileResultCacheImpl):
 class _Files(caching.IndexDataCacheFile):
     """A key names the processor and Numba's version, so code that was compiled for others is passed over."""
 
-    def __init__(self, folder: str, name: str) -> None:
-        super().__init__(folder, name, _sources())
-        self._installed = caching.IndexDataCacheFile(str(shipped("kernels")), name, _sources())
+    def __init__(self, folder: str, name: str, stamp: bytes) -> None:
+        super().__init__(folder, name, stamp)
+        self._stamp = stamp
+        self._installed = caching.IndexDataCacheFile(str(shipped("kernels")), name, stamp)
 
     def save(self, key: Any, code: Any) -> None:
         # Numba reuses its files' names and writes the index first, so workers that start together can find other code.
-        super().save(key, (_sources(), key, code))
+        super().save(key, (self._stamp, key, code))
 
     def load(self, key: Any) -> Any:
         with suppress(OSError):
             found = self._installed.load(key) or super().load(key)
-            return found[2] if found and found[:2] == (_sources(), key) else None
+            return found[2] if found and found[:2] == (self._stamp, key) else None
         return None
 
 
@@ -77,7 +94,7 @@ class _Cache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = _Files(self.cache_path, self._impl.filename_base)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, _stamp(function.__module__))
 
     def save_overload(self, signature: Any, code: Any) -> None:
         # A read-only or full disk only means that the next process compiles too.
