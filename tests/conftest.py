@@ -14,6 +14,8 @@ from tagwright.demo.opensearch import OpenSearch
 from tagwright.demo.programs import programs_folder
 from tagwright.engine.rest import connect
 
+pytest.register_assert_rewrite("tagwright.contract", "support.golden")
+
 # Every name that this run makes on a server begins with this, so it can share a cluster with real data.
 RUN = f"tagwright-test-{uuid.uuid4().hex[:8]}"
 

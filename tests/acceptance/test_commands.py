@@ -152,7 +152,11 @@ def test_documents_that_kill_hang_or_exhaust_a_worker_are_isolated(engine, index
 
 
 def test_every_command_and_option_is_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
+    manual = "\n".join(path.read_text(encoding="utf-8") for path in (Path(__file__).parents[2] / "docs").rglob("*.md"))
     for name, command in typer.main.get_command(build()).commands.items():
         options = [option for parameter in command.params for option in parameter.opts if option.startswith("--")]
         assert [word for word in (name, *options) if not re.search(rf"`{word}[ `]", manual)] == []
+
+
+def test_version(tagwright):
+    assert re.fullmatch(r"tagwright \d+\.\d+\.\d+\n", tagwright("--version").stdout)

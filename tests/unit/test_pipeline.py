@@ -28,7 +28,7 @@ def load(folder, text, **files):
         ("", "is empty"),
         ("top = 3", "belongs in a tagger's table"),
         ("format = 2", "format 2"),
-        ('[taggers.k]\nmethod = "yake"', "Unknown method 'yake'. Choose from: auto, tfidf"),
+        ('[taggers.k]\nmethod = "yake"', "Unknown method 'yake'.*choose from: auto, tfidf"),
         ("[taggers.k]\ntopp = 3", r"\[taggers.k\] Unknown key 'topp'.*min_score"),
         ("[taggers.k]\ntop = 0", "top = 0"),
         ('[taggers.k]\nmethod = "linear"', "needs a model"),

@@ -1,19 +1,22 @@
-"""Keywords and categories for every document in a search index."""
+"""Keywords, topics and categories for every document in a search index."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
+    from tagwright.tagging.method import Method, Options, Tag, Training, TrainingOptions
     from tagwright.tagging.tagger import Tagger
+    from tagwright.tagging.text.batch import Batch, Text
 
-__all__ = ["Tagger", "TagwrightError"]
+__all__ = ["Batch", "Method", "Options", "Tag", "Tagger", "TagwrightError", "Text", "Training", "TrainingOptions"]
+
+_MODULES = {"Tagger": "tagger", "Batch": "text.batch", "Text": "text.batch"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `tagwright --help` does not wait for NumPy.
-    if name == "Tagger":
-        from tagwright.tagging.tagger import Tagger
-
-        return Tagger
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"tagwright.tagging.{_MODULES.get(name, 'method')}"), name)

@@ -18,6 +18,15 @@ def use_one_thread_each() -> None:
         os.environ.setdefault(name, "1")
 
 
+def keep_freed_memory() -> None:
+    """Make glibc keep a batch's arrays for the next batch. Faulting them in again takes an eighth of tagging's time.
+
+    It keeps twice the largest block that it has freed, up to 32 MB (see mallopt(3)), and this one is never touched.
+    That lasts for the whole process, so only our own commands call this.
+    """
+    bytes(30 << 20)
+
+
 def depend_on_parent(*ignored: signal.Signals) -> None:
     """End when the parent does. Signals reach the whole process group, and the `ignored` ones are left to it."""
     for number in ignored:

@@ -5,13 +5,14 @@ import importlib
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from tagwright.cli.groups import spread
 from tagwright.cli.terminal import tell_error
 from tagwright.errors import TagwrightError
+from tagwright.threads import keep_freed_memory
 
 Command = Callable[..., None]
 
@@ -38,12 +39,26 @@ def build(
 ) -> typer.Typer:
     # Tracebacks stay plain because the pretty ones print local variables, and those can hold a password.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(help="Keywords and categories for every document in an OpenSearch or Elasticsearch index.")(
-        lambda: None
-    )
+    app.callback()(_common)
     for name in commands:
         app.command(name)(wrap(spread(getattr(importlib.import_module(f"tagwright.cli.{name}"), name))))
     return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tagwright {version('tagwright')}")
+        raise typer.Exit
+
+
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Keywords, topics and categories for every document in an OpenSearch or Elasticsearch index."""
 
 
 def _reporting(command: Command) -> Command:
@@ -59,6 +74,7 @@ def _reporting(command: Command) -> Command:
 
 
 def main() -> None:
+    keep_freed_memory()
     named = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
         build(named or COMMANDS, _reporting)(prog_name="tagwright")

@@ -12,5 +12,5 @@ def mapping(config: Config = None, method: MethodName = None, model: Model = Non
 
     # With no pipeline named, the template serves both of the usual taggers.
     named = config or method or model
-    taggers = Pipeline.from_options(config, None, method, model).taggers if named else ("keywords", "categories")
+    taggers = Pipeline.from_options(config, None, method, model).facets if named else ("keywords", "categories")
     print(json.dumps({"template": {"mappings": our_mapping(taggers)}}, indent=2, ensure_ascii=False))

@@ -44,7 +44,7 @@ def train(
     from tagwright.tagging import training
     from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.examples import ExampleReader
-    from tagwright.tagging.registry import METHODS, method_type
+    from tagwright.tagging.registry import method_type
 
     source.check()
     values = dict(map(_setting, settings or ())) | ({} if precision is None else {"precision": precision})
@@ -59,7 +59,7 @@ def train(
 
     with steps(as_json) as progress:
         found = source.sample(
-            ExampleReader(pipeline, labels, source.separator), sample, tagger or METHODS[method].kind, progress
+            ExampleReader(pipeline, labels, source.separator), sample, tagger or method_type(method).kind, progress
         )
         texts = [example.text for example in found.examples]
         given = [example.labels for example in found.examples]

@@ -65,11 +65,11 @@ class Stack:
             raise TagwrightError(f"Not every document was tagged:\n{backfill.tail()}")
 
     def tagged(self) -> int:
-        return count(self.engine, INDEX, has_tags(self._pipeline.taggers))
+        return count(self.engine, INDEX, has_tags(self._pipeline.facets))
 
     def facets(self, size: int) -> dict[str, list[Count]]:
         self.engine.request("POST", f"/{INDEX}/_refresh")
-        return Searcher(self.engine, INDEX, (), list(self._pipeline.taggers)).page(Selection(), 0, 0, size)[2]
+        return Searcher(self.engine, INDEX, (), list(self._pipeline.facets)).page(Selection(), 0, 0, size)[2]
 
     def follow_and_serve(self, port: int) -> str:
         """Gives the address of the search page."""

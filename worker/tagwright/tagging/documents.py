@@ -12,7 +12,7 @@ from tagwright.tagging.text.batch import Text
 
 Document = Mapping[str, Any] | str
 
-# Where a document holds our tags.
+# Where a document holds our tags, unless its pipeline names another `output`.
 FIELD = "autotags"
 
 TITLES = ("title", "subject", "headline")

@@ -68,7 +68,7 @@ class ExampleReader:
         self.tag_fields = (labels, *more_tags) if labels else tuple(more_tags)
         named = [*pipeline.fields, *more_fields]
         for name in filter(None, (labels, *named)):
-            if name.partition(".")[0] == FIELD:
+            if name.partition(".")[0] in (FIELD, pipeline.output):
                 raise TagwrightError(f"{name} is Tagwright's own output. Name a field that people filled.")
         if labels in named:
             raise TagwrightError(f"{labels} holds the answers, so it cannot also be read as text. Change --fields.")

@@ -21,6 +21,8 @@ class Tag(msgspec.Struct, gc=False):
     name: str
     score: float
     spelling: str = ""
+    # Only a method that fills several fields sets it.
+    field: str = ""
 
 
 def label_key(label: str) -> str:
@@ -65,6 +67,11 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 class Method(ABC, Generic[OptionsT]):
     """Built once for each process, so `__init__` loads models. It downloads nothing: `prepare` has done that."""
 
+    # The name that `--method` gives its tagger. Tags of the kind "keywords" are phrases of the text, so aliases and
+    # block lists reach inside them. Those of any other kind are labels, and are matched whole.
+    kind: ClassVar[str] = "keywords"
+    # False where stop words change no tag. The method then shares the tokens of a tagger that has some.
+    reads_stop_words: ClassVar[bool] = True
     options_type: ClassVar[type[Options]] = Options
     # None for a method that cannot be trained.
     training_type: ClassVar[type[TrainingOptions] | None] = None
@@ -83,11 +90,17 @@ class Method(ABC, Generic[OptionsT]):
         """Download what is missing and pin its revision. Runs before work starts, never inside a task."""
         return options
 
+    @classmethod
+    def fills(cls, options: OptionsT) -> tuple[str, ...]:
+        """The fields that one run fills, if there are several. Each Tag then names its `field`."""
+        return ()
+
     @abstractmethod
     def tag(self, batch: "Batch", top: int) -> list[list[Tag]]:
         """At most `top` distinct tags for each text, best first, and the same ones in any batch.
 
-        `top` can exceed `options.top`, to leave some over after block lists. The caller applies `min_score`.
+        `top` can exceed `options.top`, to leave some over after block lists. It holds for each field that the method
+        `fills`. The caller applies `min_score`.
         """
 
     @classmethod

@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 SPARE_TAGS = 10
 
 
+Rows = list[list[Tag]]
+
+
 class Stage:
-    def __init__(self, settings: TaggerSettings) -> None:
-        self.settings = settings
+    def __init__(self, name: str, settings: TaggerSettings) -> None:
+        self.name, self.settings, self.fills = name, settings, settings.fills
         self.words: OwnWords | None = None
         if settings.has_words:
             from tagwright.tagging.vocabulary import own_words
@@ -27,32 +30,44 @@ class Stage:
         self.stop_words = self.words.stop_words if self.words else frozenset()
         self.method = settings.build()
 
-    def tag(self, batch: Batch) -> list[list[Tag]]:
-        top = self.settings.options.top
-        if self.words is None:
-            return self._good_enough(self.method.tag(batch, top))
-        if not self.words.drops:
-            return self._good_enough(self.words.renamed(batch, self.method.tag(batch, top), top))
-        rows, has_more = self._ask(self.words, batch, top + SPARE_TAGS)
+    def tag(self, batch: Batch) -> dict[str, Rows]:
+        """Each text's tags, for each field that this tagger fills."""
+        count = self.settings.options.top + (SPARE_TAGS if self.words and self.words.drops else 0)
+        return {field: self._finished(field, batch, rows, count) for field, rows in self._offer(batch, count).items()}
+
+    def _offer(self, batch: Batch, count: int) -> dict[str, Rows]:
+        rows = self.method.tag(batch, count)
+        if not self.fills:
+            return {self.name: rows}
+        return {field: [[tag for tag in tags if tag.field == field] for tags in rows] for field in self.fills}
+
+    def _finished(self, field: str, batch: Batch, offered: Rows, count: int) -> Rows:
+        top, words = self.settings.options.top, self.words
+        if words is None:
+            return self._good_enough(offered)
+        if not words.drops:
+            return self._good_enough(words.renamed(batch, offered, top))
+        rows, has_more = self._own(words, batch, offered, count)
         if short := [text for text, tags in enumerate(rows) if len(tags) < top and has_more[text]]:
-            again = Batch([batch.texts[text] for text in short], batch.stop_words)
-            for text, tags in zip(short, self._ask(self.words, again, MAX_TAGS + SPARE_TAGS)[0], strict=True):
+            again, most = Batch([batch.texts[text] for text in short], batch.stop_words), MAX_TAGS + SPARE_TAGS
+            for text, tags in zip(
+                short, self._own(words, again, self._offer(again, most)[field], most)[0], strict=True
+            ):
                 rows[text] = tags
         return [tags[:top] for tags in rows]
 
-    def _ask(self, words: "OwnWords", batch: Batch, count: int) -> tuple[list[list[Tag]], list[bool]]:
-        """Up to `count` tags for each text, and whether asking for more could bring more."""
-        offered = self.method.tag(batch, count)
+    def _own(self, words: "OwnWords", batch: Batch, offered: Rows, count: int) -> tuple[Rows, list[bool]]:
+        """The `count` tags offered for each text in the user's own words, and whether asking for more could help."""
         rows = self._good_enough(words.renamed(batch, offered, count))
         sources = rows if words.only and words.extracted else self._good_enough(offered)
         has_more = [count in (len(tags), len(source)) for tags, source in zip(rows, sources, strict=True)]
         return words.allowed(batch, rows), has_more
 
-    def _good_enough(self, rows: list[list[Tag]]) -> list[list[Tag]]:
+    def _good_enough(self, rows: Rows) -> Rows:
         least = self.settings.options.min_score
         return [[tag for tag in tags if tag.score >= least] for tags in rows] if least else rows
 
-    def copy(self, texts: Sequence[Text], given: Sequence[Sequence[str]]) -> list[list[Tag]]:
+    def copy(self, texts: Sequence[Text], given: Sequence[Sequence[str]]) -> Rows:
         """People's own tags, written as predicted ones would be, so that both fall into one facet."""
         rows = [self.as_labels(names) for names in given]
         if self.words and rows:
@@ -76,5 +91,5 @@ class Stage:
 
     @cached_property
     def _labels(self) -> dict[str, str]:
-        labels = getattr(self.method, "labels", ()) if self.settings.kind == "categories" else ()
+        labels = getattr(self.method, "labels", ()) if self.settings.kind != "keywords" else ()
         return {label_key(label): label for label in labels} | {label: label for label in labels}

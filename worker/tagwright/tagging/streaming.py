@@ -13,7 +13,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.method import Tag
 from tagwright.tagging.tagger import Inputs, Tagger
-from tagwright.threads import cores, depend_on_parent
+from tagwright.threads import cores, depend_on_parent, keep_freed_memory
 
 # Turns documents' ids and tags into output. It runs in the workers, so it must be picklable.
 Render = Callable[[list[Any], list[dict[str, list[Tag]]]], bytes]
@@ -73,6 +73,7 @@ def _begin(source: Tagger | Pipeline) -> None:
 
     global _worker_tagger
     depend_on_parent(signal.SIGINT)
+    keep_freed_memory()
     _worker_tagger = source if isinstance(source, Tagger) else Tagger(source)
     threadpool_limits(1)
 

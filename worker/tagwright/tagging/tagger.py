@@ -6,8 +6,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tagwright.errors import TagwrightError
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import (
@@ -19,7 +17,7 @@ from tagwright.tagging.documents import (
     tags_at,
 )
 from tagwright.tagging.method import Tag
-from tagwright.tagging.stage import Stage
+from tagwright.tagging.stage import Rows, Stage
 from tagwright.tagging.text.batch import Batch, Text
 
 # Enough to spread a batch's fixed costs thin, while its arrays stay a few tens of megabytes.
@@ -28,14 +26,6 @@ BATCH_CHARS = 1_000_000
 
 # A Text for each distinct list of fields, then people's tags for each distinct `prefer` field.
 Inputs = tuple[Any, ...]
-
-
-def _keep_freed_memory() -> None:
-    """glibc gives each batch's arrays back to the system, and faulting them in again takes an eighth of our time.
-
-    It keeps twice the largest block that it has freed, up to 32 MB (see mallopt(3)). This one is never touched.
-    """
-    np.empty(30 << 20, np.uint8)
 
 
 class Tagger:
@@ -52,13 +42,11 @@ class Tagger:
         vocabulary: str | Path | None = None,
     ) -> None:
         self.pipeline = Pipeline.from_options(config, fields, method, model, top, vocabulary).prepared()
-        _keep_freed_memory()
         taggers = self.pipeline.taggers
-        self.stages = {name: Stage(settings) for name, settings in taggers.items()}
+        self.stages = {name: Stage(name, settings) for name, settings in taggers.items()}
         self._fields = list(dict.fromkeys(tagger.fields or self.pipeline.fields for tagger in taggers.values()))
         for stage in self.stages.values():
-            if stage.settings.kind == "categories":
-                # Stop words change nothing for a classifier, so it shares the batch of an extractor that has some.
+            if not stage.method.reads_stop_words:
                 alike = (other for other in self.stages.values() if other.settings.fields == stage.settings.fields)
                 stage.stop_words = next((other.stop_words for other in alike if other.stop_words), frozenset())
         self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
@@ -68,9 +56,9 @@ class Tagger:
         self.scored(["The first document loads the models."])
 
     def tag(self, documents: Iterable[Document]) -> list[dict[str, list[str]]]:
-        """For each document, each tagger's tags, best first. A document is a mapping or a plain string."""
+        """For each document, each facet's tags, best first. A document is a mapping or a plain string."""
         rows: list[dict[str, Any]] = self.scored(documents)
-        for name in self.stages:
+        for name in self.pipeline.facets:
             for row in rows:
                 row[name] = [tag.name for tag in row[name]]
         return rows
@@ -104,9 +92,10 @@ class Tagger:
         for part in self._parts(inputs):
             batches: dict[tuple[int, frozenset[str]], Batch] = {}
             filled: list[dict[str, list[Tag]]] = [{} for _ in part]
-            for name, stage in self.stages.items():
-                for row, tags in zip(filled, self._column(stage, part, batches), strict=True):
-                    row[name] = tags
+            for stage in self.stages.values():
+                for name, column in self._columns(stage, part, batches).items():
+                    for row, tags in zip(filled, column, strict=True):
+                        row[name] = tags
             rows += filled
         return rows
 
@@ -125,10 +114,10 @@ class Tagger:
             yield inputs[start:end]
             start = end
 
-    def _column(
+    def _columns(
         self, stage: Stage, inputs: Sequence[Inputs], batches: dict[tuple[int, frozenset[str]], Batch]
-    ) -> list[list[Tag]]:
-        """One tagger's tags. `batches` holds the texts that the taggers before it have tokenised."""
+    ) -> dict[str, Rows]:
+        """One tagger's tags, by facet. `batches` holds the texts that the taggers before it have tokenised."""
         slot = self._fields.index(stage.settings.fields or self.pipeline.fields)
         texts: list[Text] = [row[slot] for row in inputs]
         key = (slot, stage.stop_words)
@@ -139,9 +128,10 @@ class Tagger:
         given = [row[len(self._fields) + self._preferred.index(stage.settings.prefer)] for row in inputs]
         untagged = [text for text, tags in zip(texts, given, strict=True) if not tags]
         if key in batches:
-            predicted = iter([found for found, tags in zip(stage.tag(batches[key]), given, strict=True) if not tags])
+            rows = stage.tag(batches[key])[stage.name]
+            predicted = iter([found for found, tags in zip(rows, given, strict=True) if not tags])
         else:
-            predicted = iter(stage.tag(Batch(untagged, stage.stop_words)) if untagged else [])
+            predicted = iter(stage.tag(Batch(untagged, stage.stop_words))[stage.name] if untagged else [])
         tagged = [text for text, tags in zip(texts, given, strict=True) if tags]
         copied = iter(stage.copy(tagged, [tags for tags in given if tags]))
-        return [next(copied if tags else predicted) for tags in given]
+        return {stage.name: [next(copied if tags else predicted) for tags in given]}

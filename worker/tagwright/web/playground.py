@@ -27,7 +27,7 @@ class Playground:
         return [
             MethodInfo(name=name, light=entry.extra is None)
             for name, entry in METHODS.items()
-            if entry.kind == "keywords" and installed(entry.extra) and not _needs_settings(name)
+            if entry.location.startswith("keywords.") and installed(entry.extra) and not _needs_settings(name)
         ]
 
     def tagger(self, method: str) -> Tagger:

@@ -110,7 +110,7 @@ def store_pipeline(engine: Engine, target: str, pipeline: Pipeline, existing: Jo
         pipeline=portable,
         config=pipeline.id,
         fields=list(pipeline.fields),
-        taggers=list(pipeline.taggers),
+        taggers=list(pipeline.facets),
         files={digest: large.get(digest, "") for digest in paths},
     )
     if existing is None and store.save(new, refresh=True):

@@ -103,7 +103,7 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     store, config = Store(engine), result.pipeline.id
     for name, settings in result.indices.items():
         try:
-            hazards.check_mapping(name, mappings[name], result.pipeline.taggers)
+            hazards.check_mapping(name, mappings[name], result.pipeline.facets)
             owner = store.get(Owner, settings["index.uuid"])
             if owner and (result.job is None or owner.job != result.job.key):
                 ownership.check_handover(engine, owner, result.target, config)
@@ -124,7 +124,7 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     _check_fields(engine, result, list(mappings.values()))
     if not inline:
         under_by_query(engine)  # Fails now, rather than in every task, where we may not list tasks.
-    taggers = result.pipeline.taggers
+    taggers = result.pipeline.facets
     if new := [n for n in result.indices if n not in result.refused and missing_mapping(mappings[n], taggers)]:
         result.notices = _notices(result, new, inline)
 
@@ -158,7 +158,7 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
 
 
 def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
-    fields = ", ".join(f"{FIELD}.{name}" for name in result.pipeline.taggers)
+    fields = ", ".join(f"{FIELD}.{name}" for name in result.pipeline.facets)
     notices = [f"Adds {fields} to the mapping of {listed(new, 5)}. The job's state goes in {state_index()}."]
     if not inline:
         notices.append(

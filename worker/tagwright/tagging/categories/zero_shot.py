@@ -56,6 +56,8 @@ class ZeroShotOptions(LabelOptions):
 
 
 class ZeroShot(Method[ZeroShotOptions]):
+    kind = "categories"
+    reads_stop_words = False
     options_type: ClassVar[type[Options]] = ZeroShotOptions
 
     def __init__(self, options: ZeroShotOptions) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from tagwright.tagging.config.settings import TaggerSettings, as_table
 from tagwright.tagging.config.validation import existing
 from tagwright.tagging.model_folder import read_manifest
-from tagwright.tagging.registry import METHODS, method_type
+from tagwright.tagging.registry import method_type
 
 Tables = dict[str, dict[str, Any]]
 
@@ -21,9 +21,7 @@ def lay_over(
 ) -> Tables:
     tables: Tables = {name: as_table(tagger, Path) for name, tagger in taggers.items()}
     trained = read_manifest(model).method if model else None
-    for name in filter(None, (method, trained)):
-        method_type(name)
-    if method and not (trained and METHODS[trained].kind == METHODS[method].kind):
+    if method and not (trained and method_type(trained).kind == method_type(method).kind):
         _choose(tables, {"method": method})
         method = None
     if trained:
@@ -46,12 +44,12 @@ def supply_model(tables: Any, base: Path, model: Path) -> None:
 
 
 def _of_kind(tables: Tables, kind: str) -> list[str]:
-    return [name for name, table in tables.items() if METHODS[table["method"]].kind == kind]
+    return [name for name, table in tables.items() if method_type(table["method"]).kind == kind]
 
 
 def _choose(tables: Tables, choice: dict[str, Any]) -> None:
     """Put a method in the tagger named after its kind, or in the only tagger of that kind, or in a new one."""
-    kind = METHODS[choice["method"]].kind
+    kind = method_type(choice["method"]).kind
     alike = _of_kind(tables, kind)
     name = alike[0] if kind not in tables and len(alike) == 1 else kind
     old = tables.get(name, {})

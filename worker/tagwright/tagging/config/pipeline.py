@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from tagwright import locations
 from tagwright.errors import TagwrightError
@@ -15,7 +15,7 @@ from tagwright.tagging.config.overrides import lay_over, supply_model
 from tagwright.tagging.config.settings import FieldNames, TaggerSettings, Versions, as_table, field_names, replaced
 from tagwright.tagging.config.validation import checked, existing, located, refuse_unknown, validated
 from tagwright.tagging.digests import value_digest
-from tagwright.tagging.documents import CONVENTIONAL, language_code
+from tagwright.tagging.documents import CONVENTIONAL, FIELD, language_code
 from tagwright.tagging.text.edition import edition
 
 FORMAT = 1
@@ -30,7 +30,33 @@ class Pipeline(BaseModel):
     query: dict[str, JsonValue] | None = Field(None, description="Only documents that match this query are tagged.")
     language: str | None = Field(None, description="The documents' language. Without it, each one's is detected.")
     language_field: str | None = Field(None, description="A field that holds a document's language.")
+    output: str = Field(FIELD, description="The field that holds the tags, as an object with a key for each facet.")
     taggers: dict[str, TaggerSettings] = Field(description="One table for each field to fill.")
+
+    @field_validator("output")
+    @classmethod
+    def _plain_name(cls, output: str) -> str:
+        if not TAGGER_NAME.fullmatch(output):
+            raise ValueError("Give a top-level field of up to 64 letters, digits, _ and -, a letter or digit first")
+        return output
+
+    @model_validator(mode="after")
+    def _distinct_facets(self) -> Self:
+        facets = [facet for name, tagger in self.taggers.items() for facet in tagger.fills or (name,)]
+        for facet in facets:
+            if facets.count(facet) > 1:
+                raise ValueError(f"Two taggers fill {facet!r}. Rename or remove one")
+            if not TAGGER_NAME.fullmatch(facet) or facet == "id":
+                raise ValueError(
+                    f"A tagger cannot be named {facet!r}. Use up to 64 letters, digits, _ and -, "
+                    "with a letter or digit first, and not 'id'"
+                )
+        return self
+
+    @property
+    def facets(self) -> dict[str, str]:
+        """Each key that is filled under `output`, and the name of the tagger that fills it."""
+        return {facet: name for name, tagger in self.taggers.items() for facet in tagger.fills or (name,)}
 
     @field_validator("language")
     @classmethod
@@ -174,11 +200,6 @@ def _tagger(name: str, table: Any, base: Path | None) -> TaggerSettings:
     if not isinstance(table, Mapping):
         raise TagwrightError(
             f"taggers.{name} is not a table. Put a tagger's keys under [taggers.keywords] or the like."
-        )
-    if not TAGGER_NAME.fullmatch(name) or name == "id":
-        raise TagwrightError(
-            f"A tagger cannot be named {name!r}. Use up to 64 letters, digits, _ and -, "
-            "with a letter or digit first, and not 'id'."
         )
     try:
         settings = checked(TaggerSettings, table, base)

@@ -13,7 +13,7 @@ from tagwright.tagging import model_folder
 from tagwright.tagging.config.validation import located, refuse_unknown, validated
 from tagwright.tagging.digests import shipped_digest
 from tagwright.tagging.method import Method, Options
-from tagwright.tagging.registry import METHODS, method_type
+from tagwright.tagging.registry import method_type
 
 # As `Method.version`, for what vocabularies, aliases and block lists do to a method's tags.
 WORDS_VERSION = 1
@@ -73,7 +73,11 @@ class MethodSettings(BaseModel):
 
     @property
     def kind(self) -> str:
-        return METHODS[self.method].kind
+        return method_type(self.method).kind
+
+    @property
+    def fills(self) -> tuple[str, ...]:
+        return method_type(self.method).fills(self.options)
 
     def build(self) -> Method[Any]:
         if isinstance(model := getattr(self.options, "model", None), Path):
@@ -108,6 +112,8 @@ class TaggerSettings(MethodSettings):
     def _has_vocabulary(self) -> Self:
         if self.vocabulary is None and (self.vocabulary_only or self.vocabulary_language):
             raise ValueError('vocabulary_only and vocabulary_language need vocabulary = "FILE"')
+        if self.prefer and self.fills:
+            raise ValueError(f"prefer copies tags into one field, and {self.method} fills {', '.join(self.fills)}")
         return self
 
 
@@ -133,7 +139,7 @@ def needs_model(method: str) -> bool:
 def reads_model(method: str, trained: str) -> bool:
     """Extractors that train alike, such as those that only count a corpus's words, can share a model."""
     alike = method_type(method).training_type is method_type(trained).training_type
-    return method == trained or (alike and METHODS[method].kind == "keywords")
+    return method == trained or (alike and method_type(method).kind == "keywords")
 
 
 def replaced(value: Any, kind: type, change: Callable[[Any], Any]) -> Any:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.config.settings import TaggerSettings, needs_model
 from tagwright.tagging.model_folder import read_manifest
-from tagwright.tagging.registry import METHODS
+from tagwright.tagging.registry import method_type
 
 
 class Entrant(NamedTuple):
     name: str
     tagger: str
     pipeline: Pipeline
+    field: str
 
     @property
     def settings(self) -> TaggerSettings:
@@ -35,10 +36,11 @@ def entrants(
     def enter(name: str, tagger: str, pipeline: Pipeline) -> None:
         # Copying people's tags would be copying the answers.
         alone = {tagger: pipeline.taggers[tagger].model_copy(update={"prefer": None})}
-        taken = sum(entrant.name.partition(" #")[0] == name for entrant in found)
-        found.append(
-            Entrant(f"{name} #{taken + 1}" if taken else name, tagger, pipeline.model_copy(update={"taggers": alone}))
-        )
+        for field in alone[tagger].fills or (tagger,):
+            own = f"{name}: {field}" if alone[tagger].fills else name
+            taken = sum(entrant.name.partition(" #")[0] == own for entrant in found)
+            unique = f"{own} #{taken + 1}" if taken else own
+            found.append(Entrant(unique, tagger, pipeline.model_copy(update={"taggers": alone}), field))
 
     whole: Sequence[str | None] = configs if configs or methods or models else [None]
     for config in whole:
@@ -55,7 +57,7 @@ def entrants(
     ]
     for method, model in (*choices, *((method, model) for model, method in trained.items())):
         options = dict(Pipeline.from_options(None, None, method, model).taggers)
-        kind = METHODS[method].kind
+        kind = method_type(method).kind
         own = next((one for one in base.taggers.values() if one.kind == kind), None)
         if own:
             options[kind] = own.model_copy(update={"method": method, "options": options[kind].options})

@@ -63,12 +63,17 @@ class Result:
     history: list[dict[str, float]] = field(default_factory=list)
 
 
+def gold_fields(entrant: Entrant) -> tuple[str, ...]:
+    """A method that fills several fields is judged against documents' fields of the same names."""
+    return (entrant.field,) if entrant.settings.fills else GOLD_FIELDS.get(entrant.settings.kind, (entrant.field,))
+
+
 def reader_for(entrants: Sequence[Entrant], labels: str | None, separator: str | None) -> ExampleReader:
     first = entrants[0]
     pipeline = first.pipeline.with_fields(first.settings.fields or first.pipeline.fields)
     read = [name for entrant in entrants for name in entrant.pipeline.source_fields]
     named = [name for entrant in entrants for name in entrant.settings.fields or entrant.pipeline.fields]
-    golds = [name for entrant in entrants for name in GOLD_FIELDS[entrant.settings.kind] if name not in read]
+    golds = [name for entrant in entrants for name in gold_fields(entrant) if name not in read]
     more = [name for name in read if name in named or name != labels]
     return ExampleReader(pipeline, labels, separator, more, () if labels else tuple(dict.fromkeys(golds)))
 
@@ -80,7 +85,7 @@ class Trial:
     def run(self, entrant: Entrant) -> Result:
         self.progress(entrant.name, 0, len(self.examples))
         kind = entrant.settings.kind
-        gold_field, gold = self._gold(kind)
+        gold_field, gold = self._gold(gold_fields(entrant))
         tagger = Tagger(entrant.pipeline)
         predicted, rate = self._predict(entrant, tagger)
         scores = Scores(entrant.name, entrant.settings.method, kind, len(predicted), rate, facet_health(predicted))
@@ -95,10 +100,10 @@ class Trial:
                 self._score_categories(result, judged, tagger, entrant.tagger)
         return result
 
-    def _gold(self, kind: str) -> tuple[str | None, list[list[str]]]:
+    def _gold(self, fields: Sequence[str]) -> tuple[str | None, list[list[str]]]:
         if self.reader.labels:
             return self.reader.labels, [example.labels for example in self.examples]
-        for name in GOLD_FIELDS[kind]:
+        for name in fields:
             if name in self.reader.tag_fields:
                 gold = [tags_at(example.document, name, self.reader.split) for example in self.examples]
                 if any(gold):
@@ -117,7 +122,7 @@ class Trial:
             rows = tagger.scored_inputs([tagger.inputs(document) for document in chunk])
             took = time.perf_counter() - started
             seconds += took
-            predicted += [[tag.name for tag in row[entrant.tagger]] for row in rows]
+            predicted += [[tag.name for tag in row[entrant.field]] for row in rows]
             self.progress(entrant.name, len(predicted), len(documents))
             # Whole batches for a fast method, and a bar that still moves for a slow one.
             step = BATCH_DOCUMENTS if took < 0.2 else step

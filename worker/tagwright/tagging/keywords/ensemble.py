@@ -1,9 +1,9 @@
 """A weighted blend of other methods. Ranks are blended as in Cormack, Clarke and Büttcher's reciprocal rank fusion."""
 
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from tagwright.tagging.config.settings import MethodSettings
 from tagwright.tagging.method import Method, Options, Tag
@@ -17,6 +17,12 @@ _HALF_RANK = 10
 
 class Member(MethodSettings):
     weight: float = Field(1.0, gt=0, allow_inf_nan=False, description="Its share of the vote.")
+
+    @model_validator(mode="after")
+    def _fills_one_field(self) -> Self:
+        if self.fills:
+            raise ValueError(f"{self.method} fills several fields, and an ensemble one. Give it a tagger of its own")
+        return self
 
 
 class EnsembleOptions(Options):
@@ -42,7 +48,7 @@ class Ensemble(Method[EnsembleOptions]):
         blended: list[dict[str, Tag]] = [{} for _ in batch.texts]
         for member, method in zip(members, self._methods, strict=True):
             rows = method.tag(batch, max(top, _DEPTH * self.options.top))
-            assigns, weight, least = member.kind == "categories", member.weight, member.options.min_score
+            assigns, weight, least = member.kind != "keywords", member.weight, member.options.min_score
             concepts = _concepts(rows, batch.languages) if assigns and mixed else None
             for votes, tags, language in zip(blended, rows, batch.languages, strict=True):
                 for rank, tag in enumerate([tag for tag in tags if tag.score >= least] if least else tags):

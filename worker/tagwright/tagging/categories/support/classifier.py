@@ -63,6 +63,8 @@ ClassifierOptionsT = TypeVar("ClassifierOptionsT", bound=ClassifierOptions)
 
 
 class Classifier(Method[ClassifierOptionsT]):
+    kind = "categories"
+    reads_stop_words = False
     options_type: ClassVar[type[Options]] = ClassifierOptions
     training_type: ClassVar[type[TrainingOptions] | None] = ClassifierTraining
 
