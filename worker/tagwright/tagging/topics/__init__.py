@@ -1,0 +1,1 @@
+"""Topics: groups of alike documents that `learn` finds and names, and the model that assigns new ones."""
