@@ -62,7 +62,7 @@ def test_other_fields_keep_their_digits_and_other_actions_their_effect(engine, u
 
 def test_when_tagging_fails_the_document_is_indexed_and_the_feed_catches_up(engine, url, index, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("tagwright.indexing.write.stamping.tag_each", lambda *_: 1 / 0)
+        patch.setattr("tagwright.indexing.write.annotator.tag_each", lambda *_: 1 / 0)
         OpenSearch(url, timeout=120).index(index=index, id="1", body=document(1))
     assert sources(engine, index) == {"1": document(1)}
     backfill(engine, index)

@@ -29,7 +29,7 @@ ENDPOINTS = {
     f"GET {NAME}/_stats/[a-z,]+": "level expand_wildcards ignore_unavailable",
     f"GET {NAME}/_search_shards": f"preference routing {INDICES}",
     f"POST {NAME}/_refresh": INDICES,
-    f"POST {NAME}/_search": f"preference routing allow_partial_search_results request_cache {INDICES}",
+    f"POST {NAME}/_search": f"preference routing allow_partial_search_results request_cache terminate_after {INDICES}",
     f"POST {NAME}/_count": f"preference routing terminate_after {INDICES}",
     f"POST {NAME}/_msearch": "",
     f"POST {NAME}/_mget": "preference realtime _source",

@@ -10,7 +10,7 @@ def mapping(config: Config = None, method: MethodName = None, model: Model = Non
     from tagwright.indexing.write.destination import our_mapping
     from tagwright.tagging.config.pipeline import Pipeline
 
-    # With no pipeline named, the template serves both of the usual taggers.
-    named = config or method or model
-    taggers = Pipeline.from_options(config, None, method, model).facets if named else ("keywords", "categories")
-    print(json.dumps({"template": {"mappings": our_mapping(taggers)}}, indent=2, ensure_ascii=False))
+    # With no pipeline named, the template serves all the usual facets.
+    pipeline = Pipeline.from_options(config, None, method, model)
+    facets = pipeline.facets if config or method or model else ("keywords", "topics", "categories")
+    print(json.dumps({"template": {"mappings": our_mapping(facets, pipeline.output)}}, indent=2, ensure_ascii=False))

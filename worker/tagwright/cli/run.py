@@ -34,7 +34,8 @@ def run(
     announce(plan)
     with open_feed(engine, url, plan, feeding, retag=False) as (feed, stop):
         if plan.job and plan.job.config != feed.job.config:
-            log.info("The pipeline has changed, and applies to new writes. `tagwright backfill` re-tags the rest.")
+            change = "The pipeline has changed" if plan.changes_pipeline else "This release's tagging differs"
+            log.info("%s, and applies to new writes. `tagwright backfill` re-tags the rest.", change)
         monitoring.serve(lambda: metrics.feed_metrics(feed), lambda: feed.healthy)
         threading.Thread(target=upkeep.keep_up, args=(feed, stop), daemon=True).start()
         log.info("Following %s.", index)

@@ -27,11 +27,6 @@ def check_engine(engine: Engine) -> None:
         raise TagwrightError(f"Elasticsearch {engine.version.get('number')} is too old. We need 7.10 or later.")
 
 
-def search_parameters(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """An OpenSearch index's default search pipeline can filter or rewrite hits, and we need them as stored."""
-    return {"search_pipeline": "_none"} if settings.get("index.search.default_pipeline") else {}
-
-
 def hides_vectors(engine: Engine, field_types: Iterable[str]) -> bool:
     """Whether search hits may lack fields that the stored document has."""
     hiding = is_elasticsearch(engine) and _release(engine) >= (8, 18)

@@ -5,7 +5,6 @@ from typing import Any
 
 import msgspec
 
-from tagwright.engine import dialect
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.source import strict
 
@@ -53,6 +52,10 @@ def named(name: str, query: Query) -> Query:
     return {"bool": {"filter": query, "_name": name}}
 
 
+def having_any(paths: Iterable[str]) -> Query:
+    return any_of({"exists": {"field": path}} for path in paths)
+
+
 def numbered(spans: Iterable[tuple[int, int]]) -> Query:
     return any_of({"range": {"_seq_no": {"gte": low, "lte": high}}} for low, high in spans)
 
@@ -85,7 +88,9 @@ def sample(engine: Engine, target: str, query: Query | None, size: int, *, sourc
 
 
 def count(engine: Engine, target: str, query: Query, **params: Any) -> int:
-    return int(engine.request("POST", f"/{quoted(target)}/_count", {"query": query}, **params)["count"])
+    # Not `_count`, which always runs an index's default search pipeline.
+    body = {"query": query, "size": 0, "track_total_hits": True}
+    return int(engine.request("POST", f"/{quoted(target)}/_search", body, **params)["hits"]["total"]["value"])
 
 
 class ShardReader:
@@ -97,13 +102,12 @@ class ShardReader:
     def __init__(self, engine: Engine, index: str, shard: int, node: str, settings: dict[str, Any]) -> None:
         self.engine, self.index, self.shard, self.node = engine, index, shard, node
         self.window = int(settings.get("index.max_result_window", 10_000))
-        self.params = dialect.search_parameters(settings)
 
     def first(self, query: Query, size: int, *, source: bool = True) -> list[Hit]:
         body = {"query": query, "size": min(size, self.window), "sort": ["_seq_no"], "_source": source}
         preference = f"_shards:{self.shard}|_only_nodes:{self.node}"
         try:
-            reply = _search(self.engine, self.index, body, preference=preference, **self.params)
+            reply = _search(self.engine, self.index, body, preference=preference)
         except EngineError as error:
             # A read that is pinned to a node which has lost the shard is answered as a bad request.
             if error.status == 400:

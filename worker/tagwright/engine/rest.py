@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Self
 from urllib.parse import quote, urlencode
@@ -75,6 +75,8 @@ class Engine:
 
     def raw(self, method: str, path: str, body: Any = None, *, wait: float | None = None, **params: Any) -> bytes:
         """`body` is bytes, or anything that JSON can hold. `wait` replaces the client's timeout, in seconds."""
+        if path.endswith("/_search") and self._has_search_pipelines:
+            params.setdefault("search_pipeline", "_none")
         query = {key: str(v).lower() if isinstance(v, bool) else v for key, v in params.items() if v is not None}
         content = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         content_type = "application/x-ndjson" if path.endswith(("/_bulk", "/_msearch")) else "application/json"
@@ -96,6 +98,28 @@ class Engine:
             if error.status == 404:
                 return None
             raise
+
+    def multi_search(self, target: str, header: dict[str, Any], bodies: Iterable[dict[str, Any]]) -> bytes:
+        """Searches that the engine runs side by side. The reply is as it came, with a result for each body."""
+        # `_msearch` has no `search_pipeline` parameter. An empty pipeline in the body replaces the default as well.
+        bypass: dict[str, Any] = {"search_pipeline": {}} if self._has_search_pipelines else {}
+        lines = [line for body in bodies for line in (header, body | bypass)]
+        return self.raw("POST", f"/{quoted(target)}/_msearch", msgspec.json.Encoder().encode_lines(lines))
+
+    @cached_property
+    def _has_search_pipelines(self) -> bool:
+        """An index's default search pipeline can filter, rewrite or fail a search, so all of ours switch it off.
+
+        They came with OpenSearch 2.9. In compatibility mode that calls itself 7.10.2, but still names its Lucene, 9.7.
+        """
+        try:
+            version = self.version
+        except EngineError as error:
+            if error.status != 403:
+                raise
+            return False
+        lucene = tuple(map(int, str(version.get("lucene_version", "0.0")).split(".")[:2]))
+        return lucene >= (9, 7) and (version.get("distribution") == "opensearch" or version.get("number") == "7.10.2")
 
     @cached_property
     def version(self) -> dict[str, Any]:

@@ -7,7 +7,6 @@ import msgspec
 
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine, EngineError, describe, quoted
-from tagwright.tagging.documents import FIELD
 
 # Small Amazon domains take 10 MiB a request.
 REQUEST_BYTES = 5 << 20
@@ -102,6 +101,6 @@ def write(engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool
     return results
 
 
-def futile_update(hit: Hit) -> bytes:
+def futile_update(hit: Hit, field: str) -> bytes:
     """An update that the engine authorises like any other, and then finds overtaken: no document has this number."""
-    return update(msgspec.structs.replace(hit, seq_no=2**62), FIELD, {})
+    return update(msgspec.structs.replace(hit, seq_no=2**62), field, {})

@@ -8,7 +8,6 @@ from tagwright.engine.indices import Settings, mapped_fields
 from tagwright.engine.reads import Hit
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.work import Halt
-from tagwright.tagging.documents import FIELD
 
 INLINE = "Tag documents before they are indexed instead: see docs/inline.md."
 
@@ -27,12 +26,12 @@ def check_source(index: str, settings: Settings, mapping: Mapping[str, Any]) -> 
         raise Halt("refused", f"{index} {reason}. {INLINE}")
 
 
-def check_mapping(index: str, mapping: Mapping[str, Any], taggers: Iterable[str]) -> None:
-    """A field's type cannot be changed, so `autotags` has to be unmapped or mapped as we would."""
+def check_mapping(index: str, mapping: Mapping[str, Any], output: str, facets: Iterable[str]) -> None:
+    """A field's type cannot be changed, so ours has to be unmapped or mapped as we would."""
     if mapping.get("enabled") is False:
         raise Halt("refused", f"{index} has its whole mapping disabled, so tags could not be searched.")
     fields = dict(mapped_fields(mapping))
-    for path, wanted in {FIELD: "object", **{f"{FIELD}.{name}": "keyword" for name in taggers}}.items():
+    for path, wanted in {output: "object", **{f"{output}.{name}": "keyword" for name in facets}}.items():
         field = fields.get(path, {"type": wanted})
         found = field.get("type", "object")
         flaws = [key for key in ("enabled", "index", "doc_values") if field.get(key) is False]
@@ -41,7 +40,8 @@ def check_mapping(index: str, mapping: Mapping[str, Any], taggers: Iterable[str]
             raise Halt(
                 "refused",
                 f"{index} maps {path} as {how}, and facets need a plain {wanted}. Make the index anew with the "
-                "mapping that `tagwright mapping` prints, and reindex into it.",
+                "mapping that `tagwright mapping` prints, and reindex into it. If the field is the application's own, "
+                'give our tags another one in the pipeline file: output = "FIELD".',
             )
 
 

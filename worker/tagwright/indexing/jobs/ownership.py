@@ -4,18 +4,25 @@ import hashlib
 import os
 import secrets
 from collections.abc import Callable, Mapping
+from importlib.metadata import version
 from pathlib import Path
 
 from tagwright import locations
 from tagwright.batching import batches
+from tagwright.caching import Recent
 from tagwright.engine import stored_files
 from tagwright.engine.indices import all_settings, check_named
 from tagwright.engine.rest import Engine
 from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store
+from tagwright.errors import TagwrightError
 from tagwright.indexing.jobs.records import Correction, Failure, Job, Owner, Progress
 from tagwright.indexing.work import Halt
 from tagwright.tagging.config.pipeline import Pipeline
+
+RELEASE = version("tagwright")
+
+_ids: Recent[str, str] = Recent(100)
 
 
 def job_key(target: str) -> str:
@@ -91,6 +98,16 @@ def job_pipeline(engine: Engine, job: Job) -> Pipeline:
     return Pipeline.from_portable(job.pipeline, locate)
 
 
+def current_config(engine: Engine, job: Job) -> str:
+    """The id that this release gives to the job's pipeline. After an upgrade it differs until a feed has started."""
+    if job.release == RELEASE:
+        return job.config
+    try:
+        return _ids.get(job.config, lambda: job_pipeline(engine, job).id)
+    except TagwrightError:  # This machine lacks one of the pipeline's files or extras, and cannot tell.
+        return job.config
+
+
 def store_pipeline(engine: Engine, target: str, pipeline: Pipeline, existing: Job | None) -> Job:
     """Make the job, or give it this pipeline."""
     store = Store(engine)
@@ -112,15 +129,16 @@ def store_pipeline(engine: Engine, target: str, pipeline: Pipeline, existing: Jo
         fields=list(pipeline.fields),
         taggers=list(pipeline.facets),
         files={digest: large.get(digest, "") for digest in paths},
+        release=RELEASE,
     )
     if existing is None and store.save(new, refresh=True):
         return new
-    if existing and (existing.config, existing.files) == (new.config, new.files):
+    if existing and (existing.config, existing.files, existing.release) == (new.config, new.files, RELEASE):
         return existing
 
     def replace(job: Job) -> None:
         job.retag = job.retag if job.config == new.config else []
-        for name in ("pipeline", "config", "fields", "taggers", "files"):
+        for name in ("pipeline", "config", "fields", "taggers", "files", "release"):
             setattr(job, name, getattr(new, name))
 
     job = change_job(engine, new.key, replace)
@@ -139,7 +157,11 @@ def check_handover(engine: Engine, owner: Owner, target: str, config: str) -> No
     if (other := store.get(Job, owner.job)) is None:
         return
     covered = index_uuids(engine, other.target).items() <= index_uuids(engine, target).items()
-    if other.config != config or not covered or store.count(Correction, job=other.key):
+    if (
+        config not in (other.config, current_config(engine, other))
+        or not covered
+        or store.count(Correction, job=other.key)
+    ):
         raise Halt(
             "refused",
             f"{owner.index} belongs to the job on {other.target!r}. Use that name, or end that job's hold on it with "

@@ -24,7 +24,7 @@ from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.work import Halt
 from tagwright.indexing.write.destination import ensure_mapping, missing_mapping, version_sample
 from tagwright.tagging.config.pipeline import Pipeline
-from tagwright.tagging.documents import FIELD, conventional_fields, field_paths, listed
+from tagwright.tagging.documents import conventional_fields, field_paths, listed
 
 
 class Choices(NamedTuple):
@@ -48,6 +48,7 @@ class Plan:
     external_versions: ExternalVersions
     indices: dict[str, Settings]
     takes_name: bool = False
+    changes_pipeline: bool = False
     refused: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
@@ -79,17 +80,27 @@ def plan(
     stored = ownership.job_pipeline(engine, job) if job and not choices.config else None
     pipeline = Pipeline.from_options(*choices, base=stored).prepared()
     result = Plan(target, job, pipeline, external_versions or (job.external_versions if job else "detect"), indices)
-    if job and job.target != target:
-        _check_name(engine, result, job, changes=any(choices) and pipeline.id != job.config, like=bool(like))
+    if job:
+        result.changes_pipeline = any(choices) and pipeline.id not in (
+            job.config,
+            ownership.current_config(engine, job),
+        )
+        if job.target != target:
+            _check_name(engine, result, job, like=bool(like))
+        if pipeline.output != job.output:
+            raise TagwrightError(
+                f"The job keeps its tags in {job.output!r}, where they would go stale if it wrote to "
+                f"{pipeline.output!r}. Keep the pipeline's `output`, or run `tagwright remove {job.target}` first."
+            )
     if indices:
         _check_indices(engine, result, inline)
     return result
 
 
-def _check_name(engine: Engine, result: Plan, job: Job, changes: bool, like: bool) -> None:
+def _check_name(engine: Engine, result: Plan, job: Job, like: bool) -> None:
     """A job can be reached through any name for its indices, but its pipeline is changed only under its own."""
     its_own = ownership.index_uuids(engine, job.target).keys()
-    if changes and (like or its_own):
+    if result.changes_pipeline and (like or its_own):
         raise TagwrightError(
             f"{result.target} is tagged by the job on {job.target!r}, with another pipeline. Leave the pipeline "
             f"options out, or change that job: give them with the name {job.target}."
@@ -101,9 +112,10 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     found = engine.request("GET", f"/{quoted(result.target)}/_mapping", ignore_unavailable=True)
     mappings = {name: found.get(name, {}).get("mappings", {}) for name in result.indices}
     store, config = Store(engine), result.pipeline.id
+    output, facets = result.pipeline.output, result.pipeline.facets
     for name, settings in result.indices.items():
         try:
-            hazards.check_mapping(name, mappings[name], result.pipeline.facets)
+            hazards.check_mapping(name, mappings[name], output, facets)
             owner = store.get(Owner, settings["index.uuid"])
             if owner and (result.job is None or owner.job != result.job.key):
                 ownership.check_handover(engine, owner, result.target, config)
@@ -124,8 +136,7 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     _check_fields(engine, result, list(mappings.values()))
     if not inline:
         under_by_query(engine)  # Fails now, rather than in every task, where we may not list tasks.
-    taggers = result.pipeline.facets
-    if new := [n for n in result.indices if n not in result.refused and missing_mapping(mappings[n], taggers)]:
+    if new := [n for n in result.indices if n not in result.refused and missing_mapping(mappings[n], output, facets)]:
         result.notices = _notices(result, new, inline)
 
 
@@ -137,10 +148,10 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
         except EngineError as error:
             if error.status == 400:
                 raise TagwrightError(f"The pipeline's query does not work. {error}") from None
-    if ours := [name for name in pipeline.source_fields if name.partition(".")[0] == FIELD]:
+    if ours := [name for name in pipeline.source_fields if name.partition(".")[0] == pipeline.output]:
         raise TagwrightError(f"The pipeline reads {ours[0]}, which we write ourselves. Name other fields.")
     # A job that is already under way is not stopped by an index that has none of its fields yet.
-    if result.job and result.job.config == pipeline.id:
+    if result.job and not result.changes_pipeline:
         return
     leaves = {path: f.get("type", "object") for m in mappings for path, f in mapped_fields(m) if "properties" not in f}
     paths = [path for path, kind in leaves.items() if kind not in ("object", "nested", "alias")]
@@ -148,7 +159,9 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
     opaque = tuple(f"{path}." for path, kind in leaves.items() if kind in ("object", "flattened", "flat_object"))
     # Fields that are in the source but not in the mapping can be read all the same.
     sources = [SourceReader().read(bytes(hit.source))[0] for hit in reads.sample(engine, result.target, None, 20)]
-    paths = [path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != FIELD]
+    paths = [
+        path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != pipeline.output
+    ]
     if not sources and len(paths) <= 1:
         return
     for tagger in pipeline.taggers.values():
@@ -158,7 +171,7 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
 
 
 def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
-    fields = ", ".join(f"{FIELD}.{name}" for name in result.pipeline.facets)
+    fields = ", ".join(f"{result.pipeline.output}.{name}" for name in result.pipeline.facets)
     notices = [f"Adds {fields} to the mapping of {listed(new, 5)}. The job's state goes in {state_index()}."]
     if not inline:
         notices.append(
@@ -191,4 +204,4 @@ def begin_inline(engine: Engine, result: Plan) -> None:
     job = begin(engine, result, during_loads=bool(result.job and result.job.during_loads))
     for name in result.indices.keys() - result.refused.keys():
         ownership.own(engine, job, result.target, name, result.indices[name]["index.uuid"])
-        ensure_mapping(engine, name, mapping_of(engine, name), job.taggers)
+        ensure_mapping(engine, name, mapping_of(engine, name), job.output, job.taggers)

@@ -1,5 +1,6 @@
 """The tags that some of a target's documents would get. Nothing is written."""
 
+from contextlib import suppress
 from typing import Any
 
 from tagwright.engine.reads import sample
@@ -7,6 +8,7 @@ from tagwright.engine.rest import Engine
 from tagwright.engine.source import SourceReader
 from tagwright.indexing.curate.corrections import Corrections, corrections_of
 from tagwright.indexing.jobs.preflight import Plan
+from tagwright.indexing.write.annotator import Annotator
 from tagwright.tagging.documents import DocumentError
 from tagwright.tagging.tagger import Tagger
 
@@ -15,12 +17,13 @@ def preview(engine: Engine, plan: Plan, size: int) -> list[dict[str, Any]]:
     """One row a document, as `tagwright tag` prints them."""
     tagger, reader = Tagger(plan.pipeline), SourceReader()
     corrections = corrections_of(engine, plan.job) if plan.job else Corrections([])
-    rows = []
+    hits, texts = [], []
     for hit in sample(engine, plan.target, corrections.marking_scopes(plan.pipeline.query or {"match_all": {}}), size):
-        try:
-            (computed,) = tagger.scored_inputs([tagger.inputs(reader.read(bytes(hit.source))[0])])
-        except DocumentError:
-            continue
-        tags = corrections.apply(computed, hit.id, hit.matched, "", "").tags
-        rows.append({"id": hit.id} | {name: [tag.name for tag in found] for name, found in tags.items()})
-    return rows
+        with suppress(DocumentError):
+            texts.append(tagger.inputs(reader.read(bytes(hit.source))[0]))
+            hits.append(hit)
+    return [
+        {"id": hit.id} | {name: [tag.name for tag in found] for name, found in stored.tags.items()}
+        for hit, stored in zip(hits, Annotator(tagger, corrections, "").annotate(texts, hits), strict=True)
+        if not isinstance(stored, str)
+    ]

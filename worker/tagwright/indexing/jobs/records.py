@@ -8,13 +8,15 @@ from tagwright.engine.state import Record
 from tagwright.indexing.feed.spans import Spans
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.work import Counts, Problem
+from tagwright.tagging.documents import FIELD
 
 
 class Job(Record, kw_only=True):
     """A target and its pipeline. `files` has the pipeline's files by hash, with a path for those too large to store.
 
     `retag` has the UUIDs of the indices for which a backfill was asked under this pipeline. `revision` changes with
-    each correction, and `applied` follows it once the documents have been brought in line.
+    each correction, and `applied` follows it once the documents have been brought in line. `taggers` are the
+    pipeline's facets. `config` is the pipeline's id, as the version of Tagwright in `release` computed it.
     """
 
     type: ClassVar[str] = "job"
@@ -30,6 +32,16 @@ class Job(Record, kw_only=True):
     retag: list[str] = msgspec.field(default_factory=list)
     revision: str = ""
     applied: str = ""
+    release: str = ""
+
+    @property
+    def output(self) -> str:
+        """The field that holds our tags."""
+        return str(self.pipeline.get("output", FIELD))
+
+    @property
+    def facet_paths(self) -> list[str]:
+        return [f"{self.output}.{name}" for name in self.taggers]
 
 
 class Owner(Record, kw_only=True):

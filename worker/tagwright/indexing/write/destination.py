@@ -1,11 +1,11 @@
 """An index made ready for our writes, and the rule for writing to it."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
+from tagwright.caching import Recent
 from tagwright.engine import dialect, reads, writes
 from tagwright.engine.alias import ensure_alias
 from tagwright.engine.indices import Settings, mapped_fields, mapping_of, put_mapping, settings_of, under_by_query
@@ -20,7 +20,6 @@ from tagwright.indexing.write.failures import Untagged
 from tagwright.tagging.documents import FIELD
 
 VERSION_SAMPLE = 100
-KEPT = 10_000
 
 
 def version_sample(engine: Engine, index: str) -> list[Hit]:
@@ -28,27 +27,26 @@ def version_sample(engine: Engine, index: str) -> list[Hit]:
     return reads.sample(engine, index, None, VERSION_SAMPLE, source=False)
 
 
-def our_mapping(taggers: Iterable[str]) -> dict[str, Any]:
-    mapping = shipped_mapping("autotags")
-    fields = mapping["properties"][FIELD]["properties"]
-    tags = fields.pop("keywords")
-    fields.update(dict.fromkeys(taggers, tags))
-    return mapping
+def our_mapping(facets: Iterable[str], output: str = FIELD) -> dict[str, Any]:
+    field = shipped_mapping("autotags")["properties"][FIELD]
+    tags = field["properties"].pop("keywords")
+    field["properties"].update(dict.fromkeys(facets, tags))
+    return {"properties": {output: field}}
 
 
-def missing_mapping(mapping: dict[str, Any], taggers: Iterable[str]) -> dict[str, Any] | None:
+def missing_mapping(mapping: dict[str, Any], output: str, facets: Iterable[str]) -> dict[str, Any] | None:
     """The part of our mapping that an index lacks."""
-    ours = our_mapping(taggers)
-    present = mapping.get("properties", {}).get(FIELD, {}).get("properties", {})
-    fields = ours["properties"][FIELD]["properties"]
+    ours = our_mapping(facets, output)
+    present = mapping.get("properties", {}).get(output, {}).get("properties", {})
+    fields = ours["properties"][output]["properties"]
     for name in present.keys() & fields.keys():
         del fields[name]
     return ours if fields else None
 
 
-def ensure_mapping(engine: Engine, index: str, mapping: dict[str, Any], taggers: Sequence[str]) -> None:
-    hazards.check_mapping(index, mapping, taggers)
-    if missing := missing_mapping(mapping, taggers):
+def ensure_mapping(engine: Engine, index: str, mapping: dict[str, Any], output: str, facets: Sequence[str]) -> None:
+    hazards.check_mapping(index, mapping, output, facets)
+    if missing := missing_mapping(mapping, output, facets):
         try:
             put_mapping(engine, index, missing)
         except EngineError as error:
@@ -58,7 +56,7 @@ def ensure_mapping(engine: Engine, index: str, mapping: dict[str, Any], taggers:
 
 
 class Change(msgspec.Struct, gc=False):
-    """`value` is merged into `autotags`, and None takes the field out. `earlier` is what the field holds now."""
+    """`value` is merged into our field, and None takes the field out. `earlier` is what the field holds now."""
 
     hit: Hit
     numbers_survive_update: bool
@@ -79,12 +77,12 @@ class Destination:
     """Building one checks the index, and gives it our mapping and our alias."""
 
     def __init__(self, engine: Engine, job: Job, index: str, uuid: str, *, tagging: bool = True) -> None:
-        self.index, self.uuid = index, uuid
+        self.index, self.uuid, self.field = index, uuid, job.output
         mapping = mapping_of(engine, index)
         hazards.check_source(index, settings_of(engine, index, uuid), mapping)
         hazards.check_versions(index, job.external_versions, version_sample(engine, index))
         if tagging:
-            ensure_mapping(engine, index, mapping, job.taggers)
+            ensure_mapping(engine, index, mapping, job.output, job.taggers)
         self.hides_vectors = dialect.hides_vectors(engine, (f.get("type", "") for _, f in mapped_fields(mapping)))
         # A data stream's backing index can have no alias.
         self.is_alias = not mapping.get("_data_stream_timestamp", {}).get("enabled")
@@ -103,7 +101,7 @@ class Destination:
         obstacle = self._obstacle_to_reindexing(engine, settings, needs_raw.hit) if needs_raw else None
         sent, actions = [], []
         for change in changes:
-            if action := _action(change, can_reindex=obstacle is None):
+            if action := _action(change, self.field, can_reindex=obstacle is None):
                 sent.append(change.hit)
                 actions.append(action)
             else:
@@ -127,7 +125,7 @@ class Destination:
         if self.hides_vectors:
             return "indexing it again could drop vectors that searches do not show"
         # A role with field-level security is shown only part of a source, and engines refuse it every update.
-        (result,) = writes.write(engine, self.name, [writes.futile_update(hit)], is_alias=self.is_alias)
+        (result,) = writes.write(engine, self.name, [writes.futile_update(hit, self.field)], is_alias=self.is_alias)
         if result.rejected:
             return "our role may be shown only part of it"
         if not result.overtaken:
@@ -135,15 +133,15 @@ class Destination:
         return None
 
 
-def _action(change: Change, can_reindex: bool) -> bytes | None:
+def _action(change: Change, field: str, can_reindex: bool) -> bytes | None:
     hit, value = change.hit, change.value
     if value is not None and change.numbers_survive_update:
-        return writes.update(hit, FIELD, value)
+        return writes.update(hit, field, value)
     if can_reindex:
         merged = change.earlier | value if value is not None and isinstance(change.earlier, dict) else value
-        return writes.reindex(hit, with_field(bytes(hit.source), FIELD, merged))
+        return writes.reindex(hit, with_field(bytes(hit.source), field, merged))
     # An update cannot take a field out without a script, which many clusters forbid. A null indexes nothing.
-    return writes.update(hit, FIELD, None) if change.numbers_survive_update else None
+    return writes.update(hit, field, None) if change.numbers_survive_update else None
 
 
 def _rejection(error: Any) -> str:
@@ -161,24 +159,15 @@ def _halt(index: str, result: writes.Written) -> Halt:
     )
 
 
-_ready: dict[tuple[str, ...], Destination] = {}
-_lock = threading.Lock()
+_ready: Recent[tuple[str, ...], Destination] = Recent(10_000)
 
 
 def destination(engine: Engine, job: Job, index: str, uuid: str, history: str = "") -> Destination:
     """Made once in a process, and again after a restore, which keeps an index's UUID but not its history."""
     key = (uuid, history, job.config, job.external_versions)
-    if (found := _ready.get(key)) is None:
-        found = Destination(engine, job, index, uuid)
-        with _lock:
-            if len(_ready) >= KEPT:
-                _ready.clear()
-            _ready[key] = found
-    return found
+    return _ready.get(key, lambda: Destination(engine, job, index, uuid))
 
 
 def forget(uuid: str) -> None:
     """After a failed write: someone may have taken our alias away."""
-    with _lock:
-        for key in [key for key in _ready if key[0] == uuid]:
-            del _ready[key]
+    _ready.forget(lambda key: key[0] == uuid)

@@ -1,28 +1,41 @@
-"""The value of `autotags` for a document that has not been indexed yet: the same that a worker would write."""
+"""The value of our field for a document that has not been indexed yet: the same that a worker would write."""
 
-import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
+from tagwright.caching import Recent
 from tagwright.engine import shards
 from tagwright.engine.indices import Settings, mapping_of, template_mappings, write_index
 from tagwright.engine.ingest import may_change, pipelines_run
 from tagwright.engine.rest import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.corrections import corrections_of
 from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.jobs.taggers import tagger_of
-from tagwright.indexing.write.decide import tag_each
+from tagwright.indexing.write.annotator import Address, annotator_of
 from tagwright.indexing.write.destination import ensure_mapping, missing_mapping
-from tagwright.indexing.write.stored import NOTHING, fingerprint
+from tagwright.indexing.write.stored import NOTHING
 from tagwright.tagging.documents import FIELD, DocumentError
 
 FRESH_SECONDS = 1.0
-KEPT = 1000
+
+
+class Incoming(NamedTuple):
+    """A document on its way to the engine. `id` is None where the engine will make one up."""
+
+    id: str | None
+    source: Mapping[str, Any]
+    routing: str | None = None
+
+
+class _Route(NamedTuple):
+    """The concrete index that a target's writes go to, and its job."""
+
+    index: str
+    job: Job
 
 
 class Stamper:
@@ -30,55 +43,62 @@ class Stamper:
 
     def __init__(self, engine: Engine, read_only: bool = False) -> None:
         self.engine, self.read_only = engine, read_only
-        self._jobs: dict[tuple[str, str | None], tuple[float, Job | TagwrightError | None]] = {}
+        self._routes: Recent[tuple[str, str | None], _Route | TagwrightError | None] = Recent(1000, FRESH_SECONDS)
 
     def forget(self) -> None:
-        self._jobs = {}
+        self._routes.forget()
+
+    def field(self, target: str, ingest: str | None = None) -> str:
+        """The field in which the values from `stamp` belong."""
+        return route.job.output if (route := self._route(target, ingest)) else FIELD
 
     def stamp(
-        self, target: str, documents: Sequence[tuple[str | None, Mapping[str, Any]]], ingest: str | None = None
+        self,
+        target: str,
+        documents: Sequence[Incoming | tuple[str | None, Mapping[str, Any]]],
+        ingest: str | None = None,
     ) -> list[dict[str, Any] | None]:
-        """None for a document that is left to the feed, or has no tags. Raises where no job can be used.
+        """Our field's value for each document, or None for one that is left to the feed or has no tags.
 
-        `ingest` is the ingest pipeline that the write names.
+        `ingest` is the ingest pipeline that the write names. Raises where no job can be used.
         """
         values: list[dict[str, Any] | None] = [None] * len(documents)
-        if (job := self._job(target, ingest)) is None:
+        if (route := self._route(target, ingest)) is None:
             return values
-        tagger, corrections = tagger_of(self.engine, job), corrections_of(self.engine, job)
-        inputs = {}
-        for position, (_, source) in enumerate(documents):
+        annotator, field = annotator_of(self.engine, route.job), route.job.output
+        texts, addresses = {}, []
+        for position, document in enumerate(Incoming(*document) for document in documents):
             try:
-                inputs[position] = tagger.inputs(source)
+                texts[position] = annotator.tagger.inputs(document.source)
             except DocumentError:
                 continue
-        for (position, text), computed in zip(inputs.items(), tag_each(tagger, list(inputs.values())), strict=True):
-            if isinstance(computed, str):
+            addresses.append(Address(route.index, document.id, document.routing))
+        scopes = tuple(annotator.corrections.scopes)
+        annotated = annotator.annotate(list(texts.values()), addresses)
+        for position, address, stored in zip(texts, addresses, annotated, strict=True):
+            if isinstance(stored, str):
                 continue
-            id, source = documents[position]
-            stored = corrections.apply(computed, id, (), job.config, fingerprint(text, job.config, computed))
             # Only the engine can tell whether a correction that was made through a filtered alias applies.
-            if corrections.scopes and not stored.same_tags(corrections.apply(computed, id, corrections.scopes, "", "")):
+            if scopes and not stored.same_tags(
+                annotator.correct(stored.computed, address._replace(matched=scopes), "", "")
+            ):
                 continue
-            if any(stored.tags.values()) or stored.corrections or FIELD in source:
+            if any(stored.tags.values()) or stored.corrections or field in documents[position][1]:
                 values[position] = msgspec.to_builtins(stored.value(NOTHING))
         return values
 
-    def _job(self, target: str, ingest: str | None) -> Job | None:
-        at, found = self._jobs.get((target, ingest), (-1e9, None))
-        if time.monotonic() > at + FRESH_SECONDS:
+    def _route(self, target: str, ingest: str | None) -> _Route | None:
+        def look_up() -> _Route | TagwrightError | None:
             try:
-                found = self._look_up(target, ingest)
+                return self._look_up(target, ingest)
             except TagwrightError as error:
-                found = error
-            if len(self._jobs) >= KEPT:
-                self.forget()
-            self._jobs[target, ingest] = (time.monotonic(), found)
-        if isinstance(found, TagwrightError):
+                return error
+
+        if isinstance(found := self._routes.get((target, ingest), look_up), TagwrightError):
             raise TagwrightError(str(found))
         return found
 
-    def _look_up(self, target: str, ingest: str | None) -> Job | None:
+    def _look_up(self, target: str, ingest: str | None) -> _Route | None:
         # An index that this very write creates would map tags as text, so its first documents go untagged.
         if "*" in target or "," in target or (destined := write_index(self.engine, target)) is None:
             return None
@@ -96,22 +116,22 @@ class Stamper:
             raise TagwrightError("Only the engine can tell which documents the job's query or filtered alias selects.")
         for name in pipelines_run(settings, ingest):
             # Our tags would show text that the pipeline takes out, or reach an index that lacks our mapping.
-            if may_change(self.engine, name, [FIELD, *tagger_of(self.engine, job).pipeline.source_fields]):
+            if may_change(self.engine, name, [job.output, *tagger_of(self.engine, job).pipeline.source_fields]):
                 raise TagwrightError(f"The ingest pipeline {name!r} may change the text, or where a document goes.")
         mapping = mapping_of(self.engine, index)
         self._check_successors(target, index, settings, mapping, job)
         if not self.read_only:
-            ensure_mapping(self.engine, index, mapping, job.taggers)
+            ensure_mapping(self.engine, index, mapping, job.output, job.taggers)
             ownership.own(self.engine, job, job.target, index, settings["index.uuid"])
-        elif missing_mapping(mapping, job.taggers):
+        elif missing_mapping(mapping, job.output, job.taggers):
             raise TagwrightError(f"{index} lacks our mapping. Put `tagwright mapping` in its index template.")
-        hazards.check_mapping(index, mapping, job.taggers)
-        return job
+        hazards.check_mapping(index, mapping, job.output, job.taggers)
+        return _Route(index, job)
 
     def _check_successors(self, target: str, index: str, settings: Settings, mapping: dict[str, Any], job: Job) -> None:
         """A rollover can come between our look and the write, and tags would then be mapped as text for good."""
         stream = "_data_stream_timestamp" in mapping
         if stream or any(key.endswith(".rollover_alias") and alias == target for key, alias in settings.items()):
             templates = template_mappings(self.engine, target if stream else index)
-            if all(missing_mapping(template, job.taggers) for template in templates):
+            if all(missing_mapping(template, job.output, job.taggers) for template in templates):
                 raise TagwrightError(f"{target} rolls over. Put `tagwright mapping` in its index template first.")

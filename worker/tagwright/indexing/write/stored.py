@@ -1,4 +1,4 @@
-"""The `autotags` field of a document: its tags, and what we need to know that they are still right."""
+"""Our field of a document: its tags, and what we need to know that they are still right."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -84,8 +84,8 @@ def fingerprint(inputs: Any, config: str, computed: Tags) -> str:
     return hashlib.sha256(_encode((config, inputs, sorted(names(computed).items())))).hexdigest()[:20]
 
 
-def read_stored(source: Mapping[str, Any]) -> Stored:
-    value = source.get(FIELD)
+def read_stored(source: Mapping[str, Any], field: str = FIELD) -> Stored:
+    value = source.get(field)
     if not isinstance(value, dict) or not isinstance(raw := value.get("_details"), dict):
         return NOTHING
     if isinstance(found := raw.get("format"), int) and found > FORMAT:
@@ -107,12 +107,12 @@ def read_stored(source: Mapping[str, Any]) -> Stored:
     return Stored(tags, computed, _strings(value.get("_corrections")), details.config, details.fingerprint)
 
 
-def read_tags(source: Mapping[str, Any]) -> Tags:
+def read_tags(source: Mapping[str, Any], field: str = FIELD) -> Tags:
     """Each tagger's tags in a document's source, with their scores where the source has those."""
-    value = source.get(FIELD)
+    value = source.get(field)
     fields = value.items() if isinstance(value, dict) else ()
     bare = {name: [Tag(tag, 1.0) for tag in _strings(tags)] for name, tags in fields if not name.startswith("_")}
-    return bare | read_stored(source).tags
+    return bare | read_stored(source, field).tags
 
 
 def _strings(value: Any) -> list[str]:

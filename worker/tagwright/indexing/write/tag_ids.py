@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tagwright.batching import batches
-from tagwright.engine import dialect, reads, shards
+from tagwright.engine import reads, shards
 from tagwright.engine.indices import all_settings
 from tagwright.engine.rest import Engine
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.corrections import corrections_of
 from tagwright.indexing.jobs import hazards, ownership, preflight
-from tagwright.indexing.jobs.taggers import tagger_of
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write.annotator import annotator_of
 from tagwright.indexing.write.decide import candidates, decide
 from tagwright.indexing.write.destination import destination
 from tagwright.indexing.write.tag_range import carry_out
@@ -33,23 +32,22 @@ def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_secon
     job = ownership.find_job(engine, target) or preflight.begin(
         engine, preflight.plan(engine, target, preflight.Choices())
     )
-    tagger, corrections = tagger_of(engine, job, loading_seconds), corrections_of(engine, job)
+    annotator = annotator_of(engine, job, loading_seconds)
     settings = all_settings(engine, target)
     if halt := next(filter(None, (hazards.bulk_load(n, s, job.during_loads) for n, s in settings.items())), None):
         raise halt
     # A search finds a document on any shard and index, whatever its routing, but only after a refresh.
     shards.refresh(engine, target)
-    parameters = {key: value for index in settings.values() for key, value in dialect.search_parameters(index).items()}
     counts = Counts()
     for page in batches(dict.fromkeys(map(str, ids)), PAGE):
-        query = candidates(job, corrections, {"ids": {"values": page}})
+        query = candidates(job, annotator.corrections, {"ids": {"values": page}})
         by_index = defaultdict(list)
-        for hit in reads.search(engine, target, query, min(10_000, len(page) * max(1, len(settings))), **parameters):
+        for hit in reads.search(engine, target, query, min(10_000, len(page) * max(1, len(settings)))):
             by_index[hit.index].append(hit)
         for index in by_index.keys() & settings.keys():
             uuid = settings[index]["index.uuid"]
             ownership.own(engine, job, target, index, uuid)
-            decision = decide(job, tagger, corrections, by_index[index], retag=True)
+            decision = decide(job, annotator, by_index[index], retag=True)
             report = carry_out(engine, job, destination(engine, job, index, uuid), decision)
             if report.halt:
                 raise report.halt

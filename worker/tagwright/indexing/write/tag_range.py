@@ -7,17 +7,15 @@ from tagwright.engine.indices import settings_of
 from tagwright.engine.reads import ShardReader, all_of, any_of, named
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.corrections import corrections_of
 from tagwright.indexing.feed import spans
 from tagwright.indexing.jobs.ownership import load_job
 from tagwright.indexing.jobs.records import Job
-from tagwright.indexing.jobs.taggers import tagger_of
 from tagwright.indexing.work import FORMAT, Halt, Outcome, Task
 from tagwright.indexing.write import failures
+from tagwright.indexing.write.annotator import annotator_of
 from tagwright.indexing.write.decide import Decision, candidates, decide
 from tagwright.indexing.write.destination import Destination, Report, destination, forget
 from tagwright.indexing.write.stored import NOTHING
-from tagwright.tagging.documents import FIELD
 
 log = logging.getLogger(__name__)
 
@@ -56,18 +54,19 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
     if task.format != FORMAT:
         raise Halt("mismatch", "A worker runs another version of Tagwright than the feed. Run one version on all.")
     job = load_job(engine, task.job)
-    tagger = tagger_of(engine, job, LOADING_SECONDS)
+    annotator = annotator_of(engine, job, LOADING_SECONDS)
+    if annotator.config != job.config:
+        raise Halt("mismatch", "A worker's Tagwright would give other tags than the feed's. Run one version on all.")
     outcome.config = job.config
     if not task.spans:
         return
     target = destination(engine, job, task.index, task.uuid, task.history)
     started = time.monotonic()
-    corrections = corrections_of(engine, job)
     reader = ShardReader(engine, task.index, task.shard, task.node, settings_of(engine, task.index, task.uuid))
-    hits, reached = reader.page(task.spans, candidates(job, corrections, task.view.filter), task.limit)
+    hits, reached = reader.page(task.spans, candidates(job, annotator.corrections, task.view.filter), task.limit)
 
     read = time.monotonic()
-    decision = decide(job, tagger, corrections, hits, task.retag)
+    decision = decide(job, annotator, hits, task.retag)
     outcome.tagging_seconds = time.monotonic() - read
     rewrite_unsearchable(reader, job, decision)
     report = carry_out(engine, job, target, decision)
@@ -98,7 +97,9 @@ def rewrite_unsearchable(reader: ShardReader, job: Job, decision: Decision) -> N
     if not taggers:
         return
     ids = [change.hit.id for change, stored in decision.current if any(stored.tags.values())]
-    lacking = any_of(named(name, {"bool": {"must_not": {"exists": {"field": f"{FIELD}.{name}"}}}}) for name in taggers)
+    lacking = any_of(
+        named(name, {"bool": {"must_not": {"exists": {"field": f"{job.output}.{name}"}}}}) for name in taggers
+    )
     hits = reader.first(all_of({"ids": {"values": ids}}, lacking), len(ids), source=False)
     unindexed = {hit.id: hit.matched for hit in hits}
     current = []
