@@ -223,7 +223,7 @@ def test_requests_are_signed_for_aws(certificates, no_aws_account, monkeypatch):
         variables = {"TAGWRIGHT_AWS_REGION": "eu-west-1", "TAGWRIGHT_CA_CERT": certificates.ca}
         engine = Engine.over(open_client(f"{server.url}/es", variables))
         engine.request("GET", "/")
-        engine.request("POST", "/logs-*,a%2Fb/_search", {"q": "标签"}, preference="_shards:0|_primary", fields="a.*,b")
+        engine.request("POST", "/logs-*,a%2Fb/_count", {"q": "标签"}, preference="_shards:0|_primary", fields="a.*,b")
     assert len(server.seen) == 2
     for request in server.seen:
         fields = dict(field.strip(",").split("=") for field in request.headers["authorization"].split()[1:])
