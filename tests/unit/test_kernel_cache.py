@@ -26,7 +26,8 @@ def package(tmp_path):
     """The modules that the cache needs, with one kernel that reads a constant of another file."""
     source, copy = Path(tagwright.__file__).parent, tmp_path / "tagwright"
     (copy / "tagging/compute").mkdir(parents=True)
-    for name in ("__init__.py", "errors.py", "locations.py", "tagging/compute/kernels.py"):
+    compute = ("tagging/compute/kernels.py", "tagging/compute/machine_code.py")
+    for name in ("__init__.py", "errors.py", "locations.py", *compute):
         shutil.copy(source / name, copy / name)
     (copy / "tagging/probe.py").write_text(PROBE)
     (copy / "tagging/constant.py").write_text("VALUE = 1")
@@ -62,3 +63,17 @@ def test_installed_code_is_loaded_where_no_folder_can_be_written(package):
     (blocked := package / "tagging/__pycache__").touch()
     homeless = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
     assert [run(package, 1, **homeless), run(package, 1.5, **homeless)] == ["2 loaded", "2.5 compiled"]
+
+
+def test_code_without_bounds_checks_is_not_run_in_place_of_checked_code(package):
+    assert [run(package), run(package, NUMBA_BOUNDSCHECK="1")] == ["2 compiled", "2 compiled"]
+
+
+def test_kernels_run_on_a_numba_whose_private_names_have_gone(monkeypatch, caplog):
+    from tagwright.tagging.compute.kernels import kernel
+
+    monkeypatch.delattr("numba.core.caching.InTreeCacheLocator")
+    monkeypatch.delitem(sys.modules, "tagwright.tagging.compute.machine_code", raising=False)
+    with caplog.at_level("WARNING"):
+        assert kernel(lambda number: number + 1)(1) == 2
+    assert "starts slowly" in caplog.text
