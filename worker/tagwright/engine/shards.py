@@ -19,9 +19,20 @@ class Shard(msgspec.Struct, frozen=True):
     documents: int
 
 
+class Scrolls(msgspec.Struct, frozen=True):
+    """How many scrolls an index's shards have served. Each update or delete by query opens one."""
+
+    begun: int = 0
+    ended: int = 0
+
+
 class IndexStats(msgspec.Struct, frozen=True):
+    """`scrolls` and `deletes` count from when the shards started, so only a rise in them means something."""
+
     uuid: str
     shards: dict[int, Shard]
+    scrolls: Scrolls = Scrolls()
+    deletes: int = 0
 
 
 class View(msgspec.Struct, frozen=True):
@@ -38,21 +49,25 @@ class View(msgspec.Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode([self.filter, self.routing], order="sorted")).hexdigest()[:16]
 
 
-_STATS = "indices.*.uuid," + ",".join(
+_SCROLLS = "indices.*.total.search.scroll_total,indices.*.total.search.scroll_current"
+_STATS = f"indices.*.uuid,indices.*.primaries.indexing.delete_total,{_SCROLLS}," + ",".join(
     f"indices.*.shards.*.{path}"
     for path in ("routing.primary", "routing.node", "seq_no", "commit.user_data.history_uuid", "docs.count")
 )
+
+# A data stream's backing indices. Elasticsearch gives the second name to those that it has upgraded.
+_BACKING = (".ds-", ".migrated-ds-")
 
 
 def wanted(name: str, target: str) -> bool:
     """A pattern is not taken to mean the system's indices, or our own."""
     is_pattern = "*" in target or target == "_all"
-    return not is_ours(name) and (not name.startswith(".") or name.startswith(".ds-") or not is_pattern)
+    return not is_ours(name) and (not name.startswith(".") or name.startswith(_BACKING) or not is_pattern)
 
 
 def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:
     """By index name. Closed indices, and shards without an active primary, are left out."""
-    path = f"/{quoted(target)}/_stats/docs"
+    path = f"/{quoted(target)}/_stats/docs,indexing,search"
     try:
         reply = engine.request("GET", path, level="shards", ignore_unavailable=True, filter_path=_STATS, wait=10)
     except EngineError as error:
@@ -74,10 +89,22 @@ def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:
                 for copy in copies
                 if copy["routing"]["primary"] and "seq_no" in copy and "commit" in copy
             },
+            _scrolls(index),
+            index.get("primaries", {}).get("indexing", {}).get("delete_total", 0),
         )
         for name, index in reply.get("indices", {}).items()
         if wanted(name, target)
     }
+
+
+def scrolls(engine: Engine, index: str) -> Scrolls:
+    reply = engine.request("GET", f"/{quoted(index)}/_stats/search", filter_path=_SCROLLS, wait=10)
+    return _scrolls(reply.get("indices", {}).get(index, {}))
+
+
+def _scrolls(index: dict[str, Any]) -> Scrolls:
+    search = index.get("total", {}).get("search", {})
+    return Scrolls(search.get("scroll_total", 0) + search.get("scroll_current", 0), search.get("scroll_total", 0))
 
 
 def views(engine: Engine, target: str) -> dict[str, View]:

@@ -1,0 +1,74 @@
+"""Noticing that an update or delete by query began during a write of ours, which can make it abort part way.
+
+Such a task reads the index through a scroll, and stops at the first document that has changed since. It can begin and
+abort in less time than one of our writes takes, so the list of running tasks misses it. The scroll counters do not.
+"""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import ClassVar
+
+from tagwright.engine import shards
+from tagwright.engine.indices import under_by_query
+from tagwright.engine.rest import Engine, EngineError
+from tagwright.engine.state import Record, Store
+
+log = logging.getLogger(__name__)
+
+KEPT_SECONDS = 24 * 3600.0
+TIMES_SHOWN = 5
+
+
+class Crossing(Record, kw_only=True):
+    """The last time, within one minute, that a write of ours to an index may have crossed a by-query task."""
+
+    type: ClassVar[str] = "crossing"
+
+    index: str
+    uuid: str
+    at: float
+
+
+@contextmanager
+def watching(engine: Engine, job: str, index: str, uuid: str) -> Iterator[None]:
+    """Log and record a crossing. Put this around a write, its refresh, and the check for by-query tasks before it."""
+    before = shards.scrolls(engine, index)
+    try:
+        yield
+    finally:
+        # The write has been made, and its result must reach the caller.
+        with suppress(EngineError):
+            after = shards.scrolls(engine, index)
+            # A scroll that is still open, with no by-query task to own it, is an export.
+            if after.begun > before.begun and (after.ended > before.ended or index in under_by_query(engine)):
+                at = time.time()
+                log.warning("%s", _notice(index, [at]))
+                crossing = Crossing(key=f"{uuid}:{int(at // 60)}", job=job, index=index, uuid=uuid, at=at)
+                Store(engine).save(crossing, force=True, refresh=True)
+
+
+def notices(engine: Engine, uuids: Collection[str], since: float = 0.0) -> list[str]:
+    """A sentence for each of these indices that had a crossing in the last day, and after `since`."""
+    times = defaultdict(list)
+    for crossing in Store(engine).find(Crossing):
+        if crossing.uuid in uuids and crossing.at > max(since, time.time() - KEPT_SECONDS):
+            times[crossing.index].append(crossing.at)
+    return [_notice(index, sorted(times[index])) for index in sorted(times)]
+
+
+def forget_old(engine: Engine, job: str) -> None:
+    store = Store(engine)
+    store.delete(crossing for crossing in store.find(Crossing, job=job) if crossing.at < time.time() - KEPT_SECONDS)
+
+
+def _notice(index: str, times: list[float]) -> str:
+    shown = ", ".join(f"{datetime.fromtimestamp(at, UTC):%d %b %H:%M}" for at in times[-TIMES_SHOWN:])
+    more = f" and in {len(times) - TIMES_SHOWN:,} earlier minutes" if len(times) > TIMES_SHOWN else ""
+    return (
+        f"A write of ours to {index} may have crossed a _delete_by_query or _update_by_query, at {shown} UTC{more}. "
+        "If such a task reported version conflicts then, it left documents out: run it again."
+    )
