@@ -14,7 +14,7 @@ from wordfreq.chinese import SIMPLIFIED_MAP
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.languages.detection import LANGUAGES, RUSSIAN
+from tagwright.tagging.text.languages.profiles import LANGUAGES, TRAITS
 
 WORDFREQ_CODES = {"hr": "sh", "no": "nb", "tl": "fil"}
 # A word rarer than this says nothing of a language.
@@ -91,7 +91,7 @@ def build_languages() -> None:
     listed = {
         word
         for code, zipfs in known.items()
-        for word in list(zipfs)[: 12_000 if code == "en" else 2500 if LANGUAGES.index(code) <= RUSSIAN else 400]
+        for word in list(zipfs)[: 12_000 if code == "en" else 2500 if TRAITS["lead"][LANGUAGES.index(code)] else 400]
     }
     words = sorted(listed - stopwordsiso.stopwords("zh"))
     weights = np.zeros((len(words), len(LANGUAGES)), np.uint8)

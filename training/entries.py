@@ -46,8 +46,8 @@ class Entry:
 
 @cache
 def word_list(code: str, name: str) -> list[str]:
-    lists = tomllib.loads((Path(__file__).parent / "wordlists.toml").read_text(encoding="utf-8"))
-    return lists.get(code, {}).get(name, "").split()
+    profile = tomllib.loads((Path(__file__).parent / f"profiles/{code}.toml").read_text(encoding="utf-8"))
+    return profile.get("words", {}).get(name, "").split()
 
 
 def change(word: str, singular: str) -> tuple[int, str]:

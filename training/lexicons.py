@@ -9,8 +9,8 @@ import stopwordsiso
 
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.cleaning.markup import plain
-from tagwright.tagging.text.languages.detection import LANGUAGES
 from tagwright.tagging.text.languages.lexicon import ENDING_MARK
+from tagwright.tagging.text.languages.profiles import LANGUAGES
 from training import english, european
 from training.characters import frequencies, thai_frequencies
 from training.entries import Entry, apply_word_lists, by_ending, save, word_list

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagwright.tagging.keywords.ranker import evidence as e
-from tagwright.tagging.keywords.ranker.features import FEATURES
+from tagwright.tagging.keywords.ranker.feature_names import FEATURES
 from tagwright.tagging.keywords.ranker.learning import calibration, fit
 from tagwright.tagging.keywords.ranker.lessons import FOLDS, Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker

@@ -168,7 +168,8 @@ def tags_at(document: Document, path: str, split: Callable[[str], list[str]] | N
 @lru_cache(maxsize=256)
 def language_code(value: str) -> str | None:
     """The ISO 639-1 code in `en`, `pt-BR`, `zh_CN`, `deu` or `French`."""
-    from tagwright.tagging.text.languages.detection import LANGUAGES, language_number
+    from tagwright.tagging.text.languages.detection import language_number
+    from tagwright.tagging.text.languages.profiles import LANGUAGES
 
     if (number := language_number(value)) > 0:
         return LANGUAGES[number]

@@ -88,7 +88,7 @@ class Batch:
 
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:
-        """Each text's place in `languages.LANGUAGES`."""
+        """Each text's place in `profiles.LANGUAGES`."""
         from tagwright.tagging.text.languages.detection import detect
 
         return detect(self.points, self.tokens, [text.language for text in self.texts])
@@ -96,7 +96,7 @@ class Batch:
     @_Once
     def languages(self) -> list[str]:
         """ISO 639-1 codes, and "und" for a language that we do not know."""
-        from tagwright.tagging.text.languages.detection import LANGUAGES
+        from tagwright.tagging.text.languages.profiles import LANGUAGES
 
         return [LANGUAGES[number] for number in self.language_numbers.tolist()]
 

@@ -17,7 +17,6 @@ from tagwright.tagging.compute.kernels import kernel, lean_kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.languages.detection import ENGLISH
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 
 # What a text must show for a phrase that is also an everyday word: "Go" its capital, "WHO" all of them.
@@ -107,9 +106,8 @@ def _describe(phrases: Sequence[str], language: str) -> tuple[NDArray[np.generic
     flags, word = tokens.flags[tokens.first[lone]], words.of_token[tokens.first[lone]]
     common, needs = np.zeros(len(phrases), np.bool_), np.zeros(len(phrases), np.int8)
     common[lone] = words.zipf[word] >= 3.5
-    small = np.where(
-        words.language[word] == ENGLISH, words.entry[word, f.MARKED] <= 30, words.word_class[word] != f.NAME
-    )
+    counted = words.traits["tagged"][words.language[word]]
+    small = np.where(counted, words.entry[word, f.MARKED] <= 30, words.word_class[word] != f.NAME)
     everyday = small & (words.zipf[word] >= 4) & (flags & (f.NUMBER | f.SYMBOL) == 0)
     idle = everyday & ((words.word_class[word] >= f.VERB) | (words.zipf[word] >= 6))
     needs[lone[idle & (flags & f.CAPITAL != 0)]] = CAPITAL

@@ -9,7 +9,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import DocumentError
 from tagwright.tagging.formats.lines import ending, read_lines, whole
 from tagwright.tagging.formats.tables import DELIMITERS, HEADER_WITHIN_LINES, column_key, read_rows
-from tagwright.tagging.text.languages.detection import LANGUAGES
+from tagwright.tagging.text.languages.profiles import LANGUAGES
 from tagwright.tagging.vocabulary.concepts import MAX_LABELS, Concept, primary, tidy
 
 MAX_FILE_CHARS = 500_000_000

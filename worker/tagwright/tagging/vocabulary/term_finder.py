@@ -17,7 +17,7 @@ from tagwright.tagging.digests import file_digest
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, canonicals
 from tagwright.tagging.text.characters import code_points, string
-from tagwright.tagging.text.languages.detection import LANGUAGES
+from tagwright.tagging.text.languages.profiles import LANGUAGES
 from tagwright.tagging.text.slices import slices
 from tagwright.tagging.text.word_hashes import hash_lines
 from tagwright.tagging.vocabulary.compiled import Arrays, cached

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.keywords.ranker.features import FEATURES
+from tagwright.tagging.keywords.ranker.feature_names import FEATURES
 from tagwright.tagging.keywords.ranker.learning import fit
 from tagwright.tagging.keywords.ranker.lessons import FOLDS, Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.model import GROUPS, SHIPPED, Ranker, groups, input_count

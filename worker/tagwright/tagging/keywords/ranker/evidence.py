@@ -5,14 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import find, table
+from tagwright.tagging.compute.hashing import Table, find, table
 from tagwright.tagging.compute.kernels import kernel, lean_kernel
 from tagwright.tagging.keywords.ranker.furniture import is_furniture
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.languages.detection import RUSSIAN, UNKNOWN
+from tagwright.tagging.text.phrases.candidates import Candidates
 from tagwright.tagging.text.phrases.roles import FOLLOWS, INSIDE
+from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.word_classes import ABBREVIATION, CAPITALISED, HEADLINE, SMALL
+from tagwright.tagging.text.tokens.words import Words
 
 # Columns of `Evidence.sums`. The first ones count occurrences.
 (
@@ -39,9 +41,7 @@ def gather(batch: Batch) -> Evidence:
     tokens, words, found = batch.tokens, batch.words, batch.candidates
     concept, uses = np.empty(len(words.key), np.int32), np.empty(len(tokens.flags), np.int32)
     name_share = np.empty(len(batch), np.float32)
-    _count_words(
-        tokens.first, tokens.flags, words.of_token, batch.word_classes, *table(words.key), concept, uses, name_share
-    )
+    _count_words(tokens, words.of_token, batch.word_classes, table(words.key), concept, uses, name_share)
 
     text = np.repeat(np.arange(len(batch), dtype=np.int32), np.diff(found.first))
     kept = (found.count > 1) | (found.token - tokens.first[text] < _READ_ALL)
@@ -49,8 +49,7 @@ def gather(batch: Batch) -> Evidence:
     kept |= np.arange(len(text)) - found.first[text] < _OPENING
     kept &= ~is_furniture(batch)
     # Without word classes, only repetition or capitals show that two words belong together.
-    languages = batch.language_numbers
-    if (unclassed := (languages == UNKNOWN) | (languages > RUSSIAN)).any():
+    if (unclassed := ~words.traits["classed"][batch.language_numbers]).any():
         named = batch.letter_cases[found.token + found.length - 1] == CAPITALISED
         kept &= ~unclassed[text] | (found.length == 1) | (found.count > 1) | named
     candidate = kept.nonzero()[0].astype(np.int32)
@@ -58,27 +57,24 @@ def gather(batch: Batch) -> Evidence:
     row_of[candidate] = np.arange(len(candidate))
     text = text[candidate]
     sums = np.zeros((len(candidate), COLUMNS), np.int32)
-    _add_up(
-        *(tokens.first, tokens.flags, batch.letter_cases, batch.word_classes, batch.roles),
-        *(words.of_token, words.entry, found.count, found.seen_candidate, found.seen_token, found.seen_length),
-        *(row_of, text, np.zeros(len(uses), np.int32), sums),
-    )
     first = np.searchsorted(candidate, found.first).astype(np.int32)
-    return Evidence(candidate, first, text, sums, concept, uses, name_share)
+    evidence = Evidence(candidate, first, text, sums, concept, uses, name_share)
+    grammar = batch.letter_cases, batch.word_classes, batch.roles
+    _add_up(tokens, words, grammar, found, row_of, np.zeros(len(uses), np.int32), evidence)
+    return evidence
 
 
 @kernel
 def _count_words(
-    first: NDArray[np.int32],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     word: NDArray[np.int32],
     classes: NDArray[np.uint8],
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
+    by_key: Table,
     concept: NDArray[np.int32],
     uses: NDArray[np.int32],
     name_share: NDArray[np.float32],
 ) -> None:
+    first, flags, (keys, slots) = tokens.first, tokens.flags, by_key
     tally = np.empty(len(keys), np.int32)
     for row in range(len(keys)):
         concept[row], tally[row] = find(keys, slots, keys[row]), 0
@@ -97,22 +93,18 @@ def _count_words(
 
 @lean_kernel
 def _add_up(
-    first_token: NDArray[np.int32],
-    flags: NDArray[np.uint16],
-    cases: NDArray[np.uint8],
-    classes: NDArray[np.uint8],
-    roles: NDArray[np.uint8],
-    word: NDArray[np.int32],
-    entry: NDArray[np.uint16],
-    count: NDArray[np.int32],
-    seen_candidate: NDArray[np.int32],
-    seen_token: NDArray[np.int32],
-    seen_length: NDArray[np.int32],
+    tokens: Tokens,
+    words: Words,
+    grammar: tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]],
+    found: Candidates,
     row_of: NDArray[np.int32],
-    text: NDArray[np.int32],
     commonest_ending_at: NDArray[np.int32],
-    sums: NDArray[np.int32],
+    evidence: Evidence,
 ) -> None:
+    """Fill `evidence.sums`. `row_of` [candidates] is -1 for those that are not ranked."""
+    first_token, flags, word, entry = tokens.first, tokens.flags, words.of_token, words.entry
+    (cases, classes, roles), count, text, sums = grammar, found.count, evidence.text, evidence.sums
+    seen_candidate, seen_token, seen_length = found.seen_candidate, found.seen_token, found.seen_length
     for seen in range(len(seen_token)):
         row = row_of[seen_candidate[seen]]
         if row < 0:

@@ -49,7 +49,7 @@ class Tagged:
             self.phrases.append({_phrase_key(span): span.tolist() for span in spans if len(span)})
             rows = self.rows(text)
             hits[rows] = [key in self.phrases[text] for key in keys[rows].tolist()]
-            if batch.languages[text] == "zh":
+            if batch.words.traits["isolating"][batch.language_numbers[text]]:
                 # A term on its own is not always cut into the words that it has in a sentence.
                 hits[rows] |= np.array(
                     [name in written for name in batch.candidate_tags(self.evidence.candidate[rows])[0]], np.bool_

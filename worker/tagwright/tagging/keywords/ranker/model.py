@@ -12,29 +12,30 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.compute.hashing import table
 from tagwright.tagging.keywords.ranker import features, priors
 from tagwright.tagging.keywords.ranker.evidence import Evidence, gather
+from tagwright.tagging.keywords.ranker.feature_names import FEATURES
 from tagwright.tagging.keywords.ranker.network import Network, aligned, logits
 from tagwright.tagging.keywords.ranker.priors import PRIOR_FEATURES, Priors
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.languages.detection import CHINESE, ENGLISH
+from tagwright.tagging.text.languages.profiles import PROFILES
 
 FILE = "ranker.npz"
 SHIPPED = Path(__file__).parent
 # Raise it when a feature changes its meaning.
 FORMAT = 1
 GROUPS = ("english", "chinese", "other")
+_GROUP_OF_LANGUAGE = np.array([GROUPS.index(profile.network) for profile in PROFILES], np.int64)
 # Rows described at a time, which bounds the memory. The margin keeps a row's features out of one cache set.
 _BLOCK, _MARGIN = 2048, 16
 
 
 def groups(batch: Batch) -> NDArray[np.int64]:  # [texts] places in GROUPS
-    languages = batch.language_numbers
-    return np.where(languages == ENGLISH, 0, np.where(languages == CHINESE, 1, 2))
+    return _GROUP_OF_LANGUAGE[batch.language_numbers]
 
 
 def input_count(tables: int) -> int:
-    return -(-(features.FEATURES + tables * PRIOR_FEATURES) // 4) * 4
+    return -(-(FEATURES + tables * PRIOR_FEATURES) // 4) * 4
 
 
 def feature_blocks(
@@ -48,9 +49,7 @@ def feature_blocks(
         block = rows[begin : begin + _BLOCK]
         features.describe(batch, evidence, block, out)
         for place, known in enumerate(tables):
-            priors.describe(
-                known, rates[place], batch, evidence, block, out[features.FEATURES + place * PRIOR_FEATURES :]
-            )
+            priors.describe(known, rates[place], batch, evidence, block, out[FEATURES + place * PRIOR_FEATURES :])
         yield block, out
 
 

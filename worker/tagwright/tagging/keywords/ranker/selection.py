@@ -22,30 +22,32 @@ class Chosen(NamedTuple):
     total: NDArray[np.float32]  # [tags] the log-sum-exp of all the logits of its text
 
 
+class _Spans(NamedTuple):
+    """The candidates that are ranked."""
+
+    token: NDArray[np.int32]  # [rows]
+    length: NDArray[np.int32]  # [rows]
+    uses: NDArray[np.int32]  # [rows]
+    concept: NDArray[np.int32]  # [tokens]
+
+
 def choose(batch: Batch, evidence: Evidence, logits: NDArray[np.float32], top: int, crowding: float) -> Chosen:
     """`crowding` is what a logit loses for each better tag that holds the candidate or is held by it."""
     room = int(np.minimum(np.diff(evidence.first), top).sum())
     counts, row = np.empty(len(batch), np.int64), np.empty(room, np.int64)
     logit, total = np.empty(room, np.float32), np.empty(room, np.float32)
     found, kept = batch.candidates, evidence.candidate
-    spans = found.token[kept], found.length[kept], found.count[kept], evidence.concept[batch.words.of_token]
+    spans = _Spans(found.token[kept], found.length[kept], found.count[kept], evidence.concept[batch.words.of_token])
     checked, lost = np.zeros(len(kept), np.int32), np.zeros(len(kept), np.float32)
     # One word of a name, which the text never has without the rest: "paulo".
-    remaining = np.where(evidence.sums[:, IN_NAME] == spans[2], logits - _NAME_PART_COST, logits)
-    tags = _choose(evidence.first, *spans, remaining, checked, lost, top, crowding, counts, row, logit, total)
+    remaining = np.where(evidence.sums[:, IN_NAME] == spans.uses, logits - _NAME_PART_COST, logits)
+    tags = _choose(evidence.first, spans, remaining, checked, lost, top, crowding, Chosen(counts, row, logit, total))
     return Chosen(counts, row[:tags], logit[:tags], total[:tags])
 
 
 @lean_kernel
-def _cost(
-    token: NDArray[np.int32],
-    length: NDArray[np.int32],
-    count: NDArray[np.int32],
-    concept: NDArray[np.int32],
-    one: int,
-    other: int,
-    crowding: float,
-) -> float:
+def _cost(spans: _Spans, one: int, other: int, crowding: float) -> float:
+    token, length, count, concept = spans
     short, long = (one, other) if length[one] <= length[other] else (other, one)
     shared = 0
     for mine in range(token[short], token[short] + length[short]):
@@ -67,20 +69,15 @@ def _cost(
 @lean_kernel
 def _choose(
     first: NDArray[np.int32],
-    token: NDArray[np.int32],
-    length: NDArray[np.int32],
-    count: NDArray[np.int32],
-    concept: NDArray[np.int32],
+    spans: _Spans,
     logits: NDArray[np.float32],
     checked: NDArray[np.int32],
     lost: NDArray[np.float32],
     top: int,
     crowding: float,
-    counts: NDArray[np.int64],
-    rows: NDArray[np.int64],
-    chosen_logits: NDArray[np.float32],
-    totals: NDArray[np.float32],
+    out: Chosen,
 ) -> int:
+    counts, rows, chosen_logits, totals = out
     tags = 0
     for text in range(len(counts)):
         own, total = tags, 0.0
@@ -95,7 +92,7 @@ def _choose(
                 break
             # Costs only lower a logit, so only the leader needs comparing with the tags chosen since it last led.
             for tag in range(own + checked[best], tags):
-                cost = _cost(token, length, count, concept, best, rows[tag], crowding)
+                cost = _cost(spans, best, rows[tag], crowding)
                 logits[best], lost[best] = logits[best] - cost, lost[best] + cost
             if lost[best] >= _MOST_LOST:
                 logits[best] = _DROPPED

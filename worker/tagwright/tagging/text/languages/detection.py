@@ -11,19 +11,21 @@ from tagwright.tagging.compute.hashing import Table, find, table
 from tagwright.tagging.compute.kernels import kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
+from tagwright.tagging.text.languages.profiles import (
+    CYRILLIC,
+    HAN,
+    HANGUL,
+    KANA,
+    LANGUAGES,
+    LATIN,
+    OTHER_SCRIPT,
+    THAI,
+    TRAITS,
+    USUAL,
+)
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.word_hashes import hash_lines
 
-# A language's number is its place here. The first is for a text in none of the others.
-# fmt: off
-LANGUAGES = (
-    "und", "en", "zh", "ja", "fr", "es", "pt", "it", "de", "nl", "ru",
-    "ar", "bg", "bn", "ca", "cs", "da", "el", "fa", "fi", "he", "hi", "hr", "hu", "id", "is", "ko", "lt", "lv", "mk",
-    "no", "pl", "ro", "sk", "sl", "sv", "ta", "tl", "tr", "uk", "ur", "vi", "th",
-)
-# fmt: on
-UNKNOWN, ENGLISH, CHINESE, JAPANESE, FRENCH, SPANISH, PORTUGUESE, ITALIAN, GERMAN, DUTCH, RUSSIAN = range(11)
-KOREAN, THAI = LANGUAGES.index("ko"), LANGUAGES.index("th")
 _ALIASES = {
     **{"eng": "en", "english": "en", "zho": "zh", "chi": "zh", "cmn": "zh", "cn": "zh", "chinese": "zh"},
     **{"fra": "fr", "fre": "fr", "french": "fr", "spa": "es", "spanish": "es", "por": "pt", "portuguese": "pt"},
@@ -34,19 +36,19 @@ _NUMBERS = {code: number for number, code in enumerate(LANGUAGES)}
 _NUMBERS |= {alias: _NUMBERS[code] for alias, code in _ALIASES.items()}
 # Words read from each text, in this many stretches spread over it.
 _SAMPLE, _STRETCHES = 36, 3
-# In the weights' unit, tenths of a power of ten: how far English, and the other full lexicons, start ahead.
-_ENGLISH_LEAD, _MAJOR_LEAD = 22, 8
+# What a script's usual language gains in a text that is not in Latin letters, in tenths of a power of ten.
+_SCRIPT_LEAD = 8
 
 
-class _Profiles(NamedTuple):
+class _CommonWords(NamedTuple):
     words: Table
     weights: NDArray[np.uint8]  # [words, languages] how much commoner than a word off the language's list
 
 
 @cache
-def _profiles() -> _Profiles:
+def _common_words() -> _CommonWords:
     with np.load(DATA / "languages.npz") as stored:
-        return _Profiles(table(hash_lines(stored["words"].tobytes().decode())), stored["weights"])
+        return _CommonWords(table(hash_lines(stored["words"].tobytes().decode())), stored["weights"])
 
 
 def language_number(code: str | None) -> int:
@@ -56,8 +58,7 @@ def language_number(code: str | None) -> int:
 
 def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | None]) -> NDArray[np.int8]:  # [texts]
     languages = np.array([language_number(code) for code in given], np.int8)
-    words, weights = _profiles()
-    _detect(points, tokens, *words, weights, languages)
+    _detect(points, tokens, _common_words(), TRAITS, USUAL, languages)
     return languages
 
 
@@ -65,19 +66,19 @@ def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | Non
 def _detect(
     points: NDArray[np.uint32],
     tokens: Tokens,
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
-    weights: NDArray[np.uint8],
+    common: _CommonWords,
+    traits: NDArray[np.void],
+    usual: NDArray[np.int8],
     languages: NDArray[np.int8],
 ) -> None:
+    (keys, slots), weights = common
     first, start, end, hashes, flags = tokens
     scores, counted = np.empty(weights.shape[1], np.int32), np.zeros(len(keys), np.int32)
     for text in range(len(languages)):
         if languages[text] >= 0:
             continue
         for language in range(len(scores)):
-            scores[language] = _MAJOR_LEAD if language <= RUSSIAN else 0
-        scores[ENGLISH] = _ENGLISH_LEAD
+            scores[language] = traits[language].lead
         length = first[text + 1] - first[text]
         words = han = kana = latin = cyrillic = hangul = thai = 0
         for step in range(min(length, _SAMPLE)):
@@ -104,16 +105,16 @@ def _detect(
                 counted[row] = text + 1
                 for language in range(len(scores)):
                     scores[language] += weights[row, language]
-        scores[ENGLISH] += words
+        scores[usual[LATIN]] += words
         if 2 * latin < words:
-            scores[ENGLISH] = 0
-            scores[RUSSIAN if 2 * cyrillic > words else UNKNOWN] += _MAJOR_LEAD
-        best = UNKNOWN
+            scores[usual[LATIN]] = 0
+            scores[usual[CYRILLIC if 2 * cyrillic > words else OTHER_SCRIPT]] += _SCRIPT_LEAD
+        best = 0
         for language in range(len(scores)):
             if scores[language] > scores[best]:
                 best = language
         if 3 * max(hangul, thai) > words:
-            best = KOREAN if hangul > thai else THAI
+            best = usual[HANGUL if hangul > thai else THAI]
         elif 4 * (han - thai) > words:
-            best = JAPANESE if 8 * kana > han else CHINESE
+            best = usual[KANA if 8 * kana > han else HAN]
         languages[text] = best

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.compute.hashing import SEED, Table, find, table, with_character, with_word
 from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.languages.detection import LANGUAGES, RUSSIAN
+from tagwright.tagging.text.languages.profiles import LANGUAGES
 from tagwright.tagging.text.word_hashes import hash_lines
 
 # A word that a lexicon lacks takes the entry of its longest listed ending, such as "*tions". Every lexicon lists "*".
@@ -26,8 +26,8 @@ class Lexicon(NamedTuple):
 @cache
 def lexicon(language: int) -> Lexicon:
     code = LANGUAGES[language]
-    full = 0 < language <= RUSSIAN and code != "ja"
-    with np.load(DATA / f"lexicon-{code if full else 'others'}.npz") as stored:
+    own = DATA / f"lexicon-{code}.npz"
+    with np.load(own if own.exists() else DATA / "lexicon-others.npz") as stored:
         words = hash_lines(stored[f"{code}.words"].tobytes().decode())
         return Lexicon(table(words), np.ascontiguousarray(stored[f"{code}.columns"].T))
 
@@ -52,21 +52,14 @@ def pair_bits(known: Pairs, left: np.uint64, right: np.uint64) -> int:
 
 
 @lean_kernel
-def find_ending(
-    points: NDArray[np.uint32],
-    folded: NDArray[np.uint32],
-    start: int,
-    end: int,
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
-) -> int:
+def find_ending(points: NDArray[np.uint32], folded: NDArray[np.uint32], start: int, end: int, known: Lexicon) -> int:
     """The row for the unlisted word `points[start:end]`. An ending leaves at least two characters before it."""
     length = max(0, min(LONGEST_ENDING, end - start - 2))
     while True:
         state = _ENDING_SEED
         for at in range(end - length, end):
             state = with_character(state, folded[points[at]])
-        row = find(keys, slots, state)
+        row = find(known.words.keys, known.words.slots, state)
         if row >= 0 or length == 0:
             return int(row)
         length -= 1

@@ -15,24 +15,19 @@ def find_acronyms(points: NDArray[np.uint32], tokens: Tokens) -> NDArray[np.int3
     """[definitions, 3]: the acronym's token, and the first token and the length of what it stands for."""
     brackets = (tokens.flags & f.BRACKET).nonzero()[0]
     found = np.empty((len(brackets), 3), np.int32)
-    return found[: _find(points, characters().lower, tokens.start, tokens.end, tokens.flags, brackets, found)]
+    return found[: _find(points, characters().lower, tokens, brackets, found)]
 
 
 @lean_kernel
 def _spelled_from(
-    points: NDArray[np.uint32],
-    lower: NDArray[np.uint32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
-    acronym: int,
-    last: int,
+    points: NDArray[np.uint32], lower: NDArray[np.uint32], tokens: Tokens, acronym: int, last: int
 ) -> int:
     """The token from which the words up to `last` spell the acronym, or -1.
 
     Initials are tried first, passing over short words. Then letters may come from inside a word, as in Schwartz and
     Hearst, "A simple algorithm for identifying abbreviation definitions in biomedical text" (2003).
     """
+    _, start, end, _, flags = tokens
     begin, stop = start[acronym], end[acronym]
     if stop - begin > 2 and points[stop - 1] == ord("s") and points[end[last] - 1] | 32 == ord("s"):
         stop -= 1
@@ -61,13 +56,11 @@ def _spelled_from(
 def _find(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     brackets: NDArray[np.int64],
     found: NDArray[np.int32],
 ) -> int:
-    count = 0
+    flags, count = tokens.flags, 0
     for opening in brackets:
         if flags[opening] & f.SENTENCE:
             continue
@@ -75,7 +68,7 @@ def _find(
         while closing + 1 < len(flags) and not flags[closing + 1] & f.BREAK:
             closing += 1
         acronym, last = (opening, opening - 1) if closing == opening else (opening - 1, closing)
-        first = _spelled_from(points, lower, start, end, flags, acronym, last)
+        first = _spelled_from(points, lower, tokens, acronym, last)
         if first >= 0 and (closing == opening or first == opening):
             found[count, 0], found[count, 1], found[count, 2] = acronym, first, last - first + 1
             count += 1

@@ -44,35 +44,22 @@ def find_candidates(
     )
     own = token, spelled, length, count, whole, np.empty(room, np.uint64), np.empty(room, np.bool_)
     seen = seen_candidate, seen_token, seen_length
-    keys = words.key[words.of_token]
-    occurrences = _find(
-        tokens.first, tokens.start, tokens.end, tokens.flags, keys, cases, roles, acronyms, first, *own, *seen
-    )
+    occurrences = _find(tokens, words.key[words.of_token], cases, roles, acronyms, Candidates(first, *own, *seen))
     return Candidates(first, *(array[: first[-1]] for array in own), *(array[:occurrences] for array in seen))  # type: ignore[arg-type]
 
 
 @kernel
 def _find(
-    first_token: NDArray[np.int32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     keys: NDArray[np.uint64],
     cases: NDArray[np.uint8],
     roles: NDArray[np.uint8],
     acronyms: NDArray[np.int32],
-    first: NDArray[np.int32],
-    token: NDArray[np.int32],
-    spelled: NDArray[np.int32],
-    length: NDArray[np.int32],
-    count: NDArray[np.int32],
-    whole: NDArray[np.int32],
-    key: NDArray[np.uint64],
-    abbreviated: NDArray[np.bool_],
-    seen_candidate: NDArray[np.int32],
-    seen_token: NDArray[np.int32],
-    seen_length: NDArray[np.int32],
+    out: Candidates,
 ) -> int:
+    """Fill `out`, and return the number of occurrences. `keys` [tokens] are those of their words."""
+    first_token, start, end, _, flags = tokens
+    first, token, spelled, length, count, whole, key, abbreviated, seen_candidate, seen_token, seen_length = out
     # One text's table. Its entries outnumber the candidates, since an acronym leads to another phrase's candidate.
     most = min(len(token), _MOST_CANDIDATES) + 2
     slots, entry_key, entry_row = (

@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.languages.detection import ENGLISH
 from tagwright.tagging.text.phrases.roles import ALONE, CLOSES, FOLLOWS, INSIDE, OPENS
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.word_classes import CAPITALISED, FIRST
-from tagwright.tagging.text.tokens.words import Words
+from tagwright.tagging.text.tokens.words import Words, traits_at
 from tagwright.tagging.text.word_hashes import hash_words
 
 _LONGEST_NAME = 4
@@ -33,10 +32,9 @@ def mark_names(
 ) -> None:
     """Amend `roles`."""
     and_, n, c, r = _hashes()
-    known = words.of_token, words.language, words.entry
-    _join_names(points, tokens.start, tokens.end, tokens.hash, tokens.flags, cases, *known, and_, n, roles)
+    _join_names(points, tokens, words, cases, and_, n, roles)
     for letter in (c, r):
-        _free_letter(tokens.first, tokens.hash, tokens.flags, *known, letter, roles)
+        _free_letter(tokens, words, letter, roles)
 
 
 @lean_kernel
@@ -47,21 +45,18 @@ def has_ampersand(points: NDArray[np.uint32], gap: int, width: int) -> bool:
 @lean_kernel
 def _join_names(
     points: NDArray[np.uint32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
+    words: Words,
     cases: NDArray[np.uint8],
-    word: NDArray[np.int32],
-    language: NDArray[np.int8],
-    entry: NDArray[np.uint16],
     and_: np.uint64,
     n: np.uint64,
     roles: NDArray[np.uint8],
 ) -> None:
     """The words on both sides of "and", "&" or "n'" enter a phrase together or not at all."""
+    _, start, end, hashes, flags = tokens
+    word, entry = words.of_token, words.entry
     for right in range(1, len(flags)):
-        if cases[right] != CAPITALISED or language[word[right]] != ENGLISH or not roles[right] & OPENS:
+        if cases[right] != CAPITALISED or not traits_at(words, right).tagged or not roles[right] & OPENS:
             continue
         left, width = right - 1, start[right] - end[right - 1]
         by_and = hashes[left] == and_ and not (flags[left] | flags[right]) & f.BREAK
@@ -98,21 +93,14 @@ def _join_names(
 
 
 @lean_kernel
-def _free_letter(
-    first: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
-    word: NDArray[np.int32],
-    language: NDArray[np.int8],
-    entry: NDArray[np.uint16],
-    letter: np.uint64,
-    roles: NDArray[np.uint8],
-) -> None:
+def _free_letter(tokens: Tokens, words: Words, letter: np.uint64, roles: NDArray[np.uint8]) -> None:
     """Let a capital letter be a tag in the texts that use it as a programming language's name."""
+    first, _, _, hashes, flags = tokens
+    word, entry = words.of_token, words.entry
     for text in range(len(first) - 1):
         begin, stop, named = first[text], first[text + 1], False
         for token in range(begin, stop):
-            if hashes[token] != letter or not _stands_free(flags, roles, token) or language[word[token]] != ENGLISH:
+            if hashes[token] != letter or not _stands_free(flags, roles, token) or not traits_at(words, token).tagged:
                 continue
             if token + 1 < stop and not flags[token + 1] & f.BREAK:
                 named |= entry[word[token + 1], f.TRAITS] & f.COMPUTING != 0

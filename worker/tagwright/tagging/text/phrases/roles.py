@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.languages.detection import CHINESE, DUTCH, ENGLISH, FRENCH, GERMAN, ITALIAN, KOREAN, RUSSIAN
 from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.words import Words
@@ -22,9 +21,8 @@ def find_roles(
     tokens: Tokens, words: Words, classes: NDArray[np.uint8], aside: NDArray[np.bool_]
 ) -> NDArray[np.uint8]:  # [tokens]
     roles = np.empty(len(classes), np.uint8)
-    known = words.of_token, words.language, words.key, words.entry
-    _find_roles(tokens.start, tokens.end, tokens.flags, *known, classes, aside, pairs(), roles)
-    _join_hyphenated(tokens.start, tokens.end, tokens.flags, words.of_token, words.entry, aside, roles)
+    _find_roles(tokens, words, classes, aside, pairs(), roles)
+    _join_hyphenated(tokens, words, aside, roles)
     return roles
 
 
@@ -38,22 +36,19 @@ def _among_small(flags: NDArray[np.uint16], token: int) -> bool:
 
 @lean_kernel
 def _find_roles(
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
-    word: NDArray[np.int32],
-    languages: NDArray[np.int8],
-    key: NDArray[np.uint64],
-    entry: NDArray[np.uint16],
+    tokens: Tokens,
+    words: Words,
     classes: NDArray[np.uint8],
     aside: NDArray[np.bool_],
     known_pairs: Pairs,
     roles: NDArray[np.uint8],
 ) -> None:
+    _, start, end, _, flags = tokens
+    word, key, entry = words.of_token, words.key, words.entry
     for token in range(len(flags)):
         row, own = word[token], classes[token]
-        traits, language, letters = entry[row, f.TRAITS], languages[row], end[token] - start[token]
-        romance = FRENCH <= language <= ITALIAN
+        traits, letters = entry[row, f.TRAITS], end[token] - start[token]
+        language = words.traits[words.language[row]]
         role = 0
         if aside[token] or flags[token] & f.ADDRESS:
             pass
@@ -61,16 +56,20 @@ def _find_roles(
             # A blank in a template or a masked text: "call NUMBER".
             pass
         elif traits & f.USER_STOP or (traits & f.STOP and own != f.NAME):
-            after_link = romance and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
+            after_link = (
+                language.head_first and own == f.DETERMINER and not flags[token] & f.BREAK and roles[token - 1] & LINKS
+            )
             role = LINKS if traits & f.LINK or after_link else 0
-        elif own <= f.PARTICIPLE or (language == CHINESE and own == f.VERB):
+        elif own <= f.PARTICIPLE or (language.isolating and own == f.VERB):
             role = INSIDE | OPENS
-            if own in (f.NOUN, f.NAME, f.GERUND) or language == CHINESE:
+            if own in (f.NOUN, f.NAME, f.GERUND) or language.isolating:
                 role |= CLOSES | ALONE
-            elif romance:
+            elif language.head_first:
                 role = INSIDE if traits & f.EMPTY else INSIDE | CLOSES
             elif (
-                own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE and (language != RUSSIAN or flags[token] & f.CAPITAL)
+                own == f.ADJECTIVE
+                and entry[row, f.ZIPF] < _RARE
+                and (not language.genitive_follows or flags[token] & f.CAPITAL)
             ):
                 role |= CLOSES | ALONE
             if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
@@ -88,7 +87,7 @@ def _find_roles(
             if (
                 own <= f.NAME
                 and entry[row, f.ZIPF] > _RARE
-                and language == ENGLISH
+                and language.tagged
                 and entry[row, f.CLASS] in (f.ADJECTIVE, f.ADVERB)
                 and not traits & f.ALSO_NOUN
             ):
@@ -101,32 +100,26 @@ def _find_roles(
             follows = start[token] == end[token - 1]
             # Without its prefix, a Chinese noun means something else, or the opposite: 可再生能源, 非政府组织.
             prefixed = entry[word[token - 1], f.TRAITS] & f.PREFIX and roles[token - 1] & OPENS
-            if follows and prefixed and language == CHINESE and own == f.NOUN:
+            if follows and prefixed and language.isolating and own == f.NOUN:
                 role &= ~OPENS
-        elif follows and language != ENGLISH and classes[token - 1] <= f.NAME and role & INSIDE:
-            if language in (GERMAN, DUTCH):
+        elif follows and not language.open_compounds and classes[token - 1] <= f.NAME and role & INSIDE:
+            if language.closed_compounds:
                 # These write compounds as one word, so a noun ends its phrase.
                 follows = own == f.NAME and classes[token - 1] == f.NAME
-            elif romance or language == RUSSIAN:
+            elif language.head_first or language.genitive_follows:
                 # "le président Obama" is a title and a name.
                 follows = own != f.NAME or classes[token - 1] == f.NAME
-            elif language == KOREAN:
+            elif language.particles:
                 # A particle ends its phrase.
                 follows = entry[word[token - 1], f.CUT] == 0
         roles[token] = role | FOLLOWS if follows else role
 
 
 @lean_kernel
-def _join_hyphenated(
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
-    word: NDArray[np.int32],
-    entry: NDArray[np.uint16],
-    aside: NDArray[np.bool_],
-    roles: NDArray[np.uint8],
-) -> None:
+def _join_hyphenated(tokens: Tokens, words: Words, aside: NDArray[np.bool_], roles: NDArray[np.uint8]) -> None:
     """Words with hyphens between them enter a phrase together or not at all: "peer-to-peer", "covid-19"."""
+    _, start, end, _, flags = tokens
+    word, entry = words.of_token, words.entry
     last = -1
     for second in range(len(flags)):
         if second <= last or not flags[second] & f.HYPHEN:

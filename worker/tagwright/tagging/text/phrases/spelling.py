@@ -6,14 +6,13 @@ from numpy.typing import NDArray
 from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters, string
-from tagwright.tagging.text.languages.detection import ENGLISH, ITALIAN, RUSSIAN
 from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.languages.russian import agree
 from tagwright.tagging.text.phrases.names import has_ampersand
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_initials
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.word_classes import CAPITALISED, SMALL
-from tagwright.tagging.text.tokens.words import Words
+from tagwright.tagging.text.tokens.words import Words, traits_at
 
 # In tenths of a Zipf value. The lexicon knows which of the commoner words ending in s are abbreviations.
 _RARE = 25
@@ -43,25 +42,25 @@ def spell(
     """The tag for each span of tokens."""
     room = int((tokens.end[token + length - 1] - tokens.start[token] + length * f.ENTRY_COLUMNS).sum())
     out = np.empty(room, np.uint32)
-    text = points, characters().lower, tokens.start, tokens.end, tokens.flags, cases
-    used = _spell(*text, words, pairs(), token, length, singular, out)
+    used = _spell(points, characters().lower, tokens, words, cases, pairs(), (token, length), singular, out)
     names = string(out[:used]).split("\n")[:-1]
-    for row in ((words.language[words.of_token[token]] == RUSSIAN) & (length > 1)).nonzero()[0].tolist():
+    traits = words.traits[words.language[words.of_token[token]]]
+    for row in (traits["agrees"] & (length > 1)).nonzero()[0].tolist():
         names[row] = agree(names[row], words.entry[words.of_token[token[row] : token[row] + length[row]]])
     if singular and not _IN_FULL.keys().isdisjoint(names):
-        english = (words.language[words.of_token[token]] == ENGLISH).tolist()
+        english = traits["tagged"].tolist()
         names = [_IN_FULL.get(name, name) if own else name for name, own in zip(names, english, strict=True)]
     return names
 
 
 @lean_kernel
 def _head(
-    flags: NDArray[np.uint16], word: NDArray[np.int32], entry: NDArray[np.uint16], first: int, last: int, russian: bool
+    flags: NDArray[np.uint16], word: NDArray[np.int32], entry: NDArray[np.uint16], first: int, last: int, genitive: bool
 ) -> int:
-    """The word before "of", or else the last. Russian puts what depends on a noun after it."""
+    """The word before "of", or else the last. Where a `genitive` follows its noun, the first noun."""
     head = first
     while head < last:
-        ends = entry[word[head + 1], f.TRAITS] & f.LINK != 0 or (russian and entry[word[head], f.CLASS] == f.NOUN)
+        ends = entry[word[head + 1], f.TRAITS] & f.LINK != 0 or (genitive and entry[word[head], f.CLASS] == f.NOUN)
         if ends and not flags[head + 1] & f.HYPHEN:
             break
         head += 1
@@ -128,31 +127,30 @@ def _is_name(entry: NDArray[np.uint16], row: int, case: int, written: NDArray[np
 def _spell(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    flags: NDArray[np.uint16],
-    cases: NDArray[np.uint8],
+    tokens: Tokens,
     words: Words,
+    cases: NDArray[np.uint8],
     known_pairs: Pairs,
-    tokens: NDArray[np.int64],
-    lengths: NDArray[np.int64],
+    spans: tuple[NDArray[np.int64], NDArray[np.int64]],
     singular: bool,
     out: NDArray[np.uint32],
 ) -> int:
-    word, languages, key, entry = words.of_token, words.language, words.key, words.entry
+    _, start, end, _, flags = tokens
+    firsts, lengths = spans
+    word, key, entry = words.of_token, words.key, words.entry
     used = 0
-    for span in range(len(tokens)):
-        first, last = tokens[span], tokens[span] + lengths[span] - 1
-        head = _head(flags, word, entry, first, last, languages[word[first]] == RUSSIAN)
+    for span in range(len(firsts)):
+        first, last = firsts[span], firsts[span] + lengths[span] - 1
+        head = _head(flags, word, entry, first, last, traits_at(words, first).genitive_follows)
         for token in range(first, last + 1):
             row, bits = word[token], 0
-            english = languages[row] == ENGLISH
+            language = traits_at(words, token)
             if token > first:
                 before = word[token - 1]
                 bits = pair_bits(known_pairs, key[before], key[row])
                 prefix = entry[before, f.TRAITS] & f.PREFIX
                 if flags[token] & f.HYPHEN:
-                    if not english or prefix or _keeps_hyphen(start, end, flags, token, last):
+                    if not language.open_compounds or prefix or _keeps_hyphen(start, end, flags, token, last):
                         bits |= f.HYPHENATED
                 # The shortest prefixes are also words: "UN troops", "de Gaulle".
                 elif prefix and end[token - 1] - start[token - 1] > 2:
@@ -169,9 +167,9 @@ def _spell(
             undotted = singular and is_initials(points, start[token], end[token])
             if not singular or undotted:
                 inflects = False
-            elif not english:
+            elif not language.open_compounds:
                 hyphenated = flags[token] & f.HYPHEN or (token < last and flags[token + 1] & f.HYPHEN)
-                in_name = hyphenated != 0 or (languages[row] <= ITALIAN and cases[head] == CAPITALISED)
+                in_name = hyphenated != 0 or (language.head_first and cases[head] == CAPITALISED)
                 inflects = token <= head and not (in_name and flags[token] & f.CAPITAL)
             elif token == head and entry[row, f.CUT] and not bits & f.FIXED_PLURAL:
                 in_name = (

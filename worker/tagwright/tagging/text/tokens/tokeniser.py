@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.compute.hashing import SEED, with_character
 from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.characters import characters
+from tagwright.tagging.text.characters import Characters, characters
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_possessive, joins, trailing_signs
 
 # A line of this many characters that goes on in lower case was wrapped, and its end is only a space.
@@ -30,12 +30,11 @@ def tokenise(points: NDArray[np.uint32], edges: NDArray[np.int64], cuts: NDArray
     """`edges` [2 * texts + 1] is where each title and each body starts. `cuts` is where a Chinese word does."""
     room = len(points)
     first = np.empty(len(edges) // 2 + 1, np.int32)
-    start, end = np.empty(room, np.int32), np.empty(room, np.int32)
-    hashes, flags, digits = np.empty(room, np.uint64), np.empty(room, np.uint16), np.empty(room, np.uint8)
-    kind, _, folded = characters()
-    count = _scan(points, edges, cuts, kind, folded, first, start, end, hashes, flags, digits)
-    tokens = Tokens(first, start[:count], end[:count], hashes[:count], flags[:count])
-    _mark_accounts(tokens.start, tokens.end, tokens.flags, digits)
+    found = Tokens(first, *(np.empty(room, kind) for kind in (np.int32, np.int32, np.uint64, np.uint16)))  # type: ignore[arg-type]
+    digits = np.empty(room, np.uint8)  # [tokens] how many each holds
+    count = _scan(points, edges, cuts, characters(), found, digits)
+    tokens = Tokens(first, found.start[:count], found.end[:count], found.hash[:count], found.flags[:count])
+    _mark_accounts(tokens, digits)
     return tokens
 
 
@@ -86,15 +85,12 @@ def _scan(
     points: NDArray[np.uint32],
     edges: NDArray[np.int64],
     cuts: NDArray[np.bool_],
-    kind: NDArray[np.uint8],
-    folded: NDArray[np.uint32],
-    first: NDArray[np.int32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
+    table: Characters,
+    out: Tokens,
     digits: NDArray[np.uint8],
 ) -> int:
+    kind, _, folded = table
+    first, start, end, hashes, flags = out
     count = 0
     for part in range(len(edges) - 1):
         if part % 2 == 0:
@@ -204,10 +200,9 @@ def _is_quantity(points: NDArray[np.uint32], kind: NDArray[np.uint8], begin: int
 
 
 @lean_kernel
-def _mark_accounts(
-    start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], digits: NDArray[np.uint8]
-) -> None:
+def _mark_accounts(tokens: Tokens, digits: NDArray[np.uint8]) -> None:
     """Flag groups that together hold a long number, with the letters among them: "GB29 NWBK 6016 1331"."""
+    _, start, end, _, flags = tokens
     token = 0
     while token < len(flags):
         stop, last, total = token, token, 0

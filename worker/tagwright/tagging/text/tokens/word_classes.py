@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.languages.detection import ENGLISH, FRENCH, GERMAN, ITALIAN, RUSSIAN
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.words import Words
 
@@ -28,20 +27,19 @@ def _weights() -> NDArray[np.float32]:  # [CLUES * KINDS, 16] the classes, padde
 
 def letter_cases(tokens: Tokens) -> NDArray[np.uint8]:  # [tokens]
     cases = np.empty(len(tokens.flags), np.uint8)
-    _letter_cases(tokens.start, tokens.end, tokens.flags, cases)
+    _letter_cases(tokens, cases)
     return cases
 
 
 def classify(tokens: Tokens, words: Words, cases: NDArray[np.uint8]) -> NDArray[np.uint8]:  # [tokens]
     classes = np.empty(len(cases), np.uint8)
-    _classify(tokens.flags, cases, words.of_token, words.language, words.entry, _weights(), classes)
+    _classify(tokens.flags, cases, words, _weights(), classes)
     return classes
 
 
 @lean_kernel
-def _letter_cases(
-    start: NDArray[np.int32], end: NDArray[np.int32], flags: NDArray[np.uint16], cases: NDArray[np.uint8]
-) -> None:
+def _letter_cases(tokens: Tokens, cases: NDArray[np.uint8]) -> None:
+    _, start, end, _, flags = tokens
     begin = 0
     while begin < len(flags):
         stop, big, small, shouted = begin, 0, 0, 0
@@ -108,24 +106,24 @@ def clues(
 def _classify(
     flags: NDArray[np.uint16],
     cases: NDArray[np.uint8],
-    word: NDArray[np.int32],
-    language: NDArray[np.int8],
-    entry: NDArray[np.uint16],
+    words: Words,
     weights: NDArray[np.float32],
     classes: NDArray[np.uint8],
 ) -> None:
+    word, entry = words.of_token, words.entry
     for token in range(len(flags)):
         row, case = word[token], cases[token]
+        language = words.traits[words.language[row]]
         best, stop = wide(entry[row, f.CLASS]), entry[row, f.TRAITS] & f.STOP
         if stop and best >= f.NUMERAL:
             # Capitals make a name of "US" and "WHO", but only stress "NOT" and "THE".
             if case == ABBREVIATION and entry[row, f.TRAITS] & f.OFTEN_NAME:
                 best = f.NAME
             # "São Paulo", where "são" is otherwise "are".
-            elif case == CAPITALISED and best == f.FUNCTION and FRENCH <= language[row] <= ITALIAN:
+            elif case == CAPITALISED and best == f.FUNCTION and language.head_first:
                 usable = _name_follows(flags, cases, token) and not entry[row, f.TRAITS] & f.USER_STOP
                 best = f.NAME if usable and not flags[token] & f.BREAK else best
-        elif language[row] == ENGLISH:
+        elif language.tagged:
             a, b, c, d, e, g, h, i = clues(flags, cases, word, entry, classes, token)
             top = np.float32(-np.inf)
             for choice in range(f.NUMERAL):
@@ -133,7 +131,7 @@ def _classify(
                 score += weights[e, choice] + weights[g, choice] + weights[h, choice] + weights[i, choice]
                 if score > top:
                     best, top = choice, score
-        elif language[row] == GERMAN:
+        elif language.capital_nouns:
             if case in (CAPITALISED, ABBREVIATION) and best > f.NAME:
                 # "die Europäische Union"
                 best = best if best == f.ADJECTIVE and _name_follows(flags, cases, token) else f.NOUN
@@ -142,8 +140,8 @@ def _classify(
         elif case in (CAPITALISED, ABBREVIATION) or (
             case == FIRST and best == f.NOUN and _name_follows(flags, cases, token)
         ):
-            best = best if language[row] == RUSSIAN and best == f.ADJECTIVE else f.NAME
-        elif best == f.NOUN and FRENCH <= language[row] <= ITALIAN:
+            best = best if language.genitive_follows and best == f.ADJECTIVE else f.NAME
+        elif best == f.NOUN and language.head_first:
             # The lexicon cannot tell their nouns from their adjectives, but adjectives follow the noun.
             if not flags[token] & (f.BREAK | f.HYPHEN) and classes[token - 1] <= f.NAME:
                 best = f.ADJECTIVE

@@ -1,18 +1,18 @@
 """The distinct words of a batch, each looked up once. Nothing is kept between batches, so memory stays level."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import SEED, find, find_slot, table_size, with_character
+from tagwright.tagging.compute.hashing import SEED, Table, find, find_slot, table_size, with_character
 from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
 from tagwright.tagging.text.cleaning.markup import plain
-from tagwright.tagging.text.languages.detection import CHINESE, ENGLISH, JAPANESE, RUSSIAN, THAI
-from tagwright.tagging.text.languages.lexicon import find_ending, lexicon
+from tagwright.tagging.text.languages.lexicon import Lexicon, find_ending, lexicon
+from tagwright.tagging.text.languages.profiles import HAN, KANA, LATIN, THAI, TRAITS, USUAL
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.word_hashes import hash_words
 
@@ -27,6 +27,7 @@ class Words(NamedTuple):
     hash: NDArray[np.uint64]  # [words] of the lower-case form
     key: NDArray[np.uint64]  # [words] of the singular
     entry: NDArray[np.uint16]  # [words, ENTRY_COLUMNS]
+    traits: NDArray[np.void]  # [languages] of `profiles.Traits`
 
     @property
     def zipf(self) -> NDArray[np.float32]:
@@ -44,23 +45,29 @@ class Words(NamedTuple):
         return self.entry[:, f.CLASS].astype(np.uint8)
 
 
+@lean_kernel
+def traits_at(words: Words, token: int) -> Any:
+    """The `profiles.Traits` of the language that a token was looked up in."""
+    return words.traits[words.language[words.of_token[token]]]
+
+
 def look_up(
     points: NDArray[np.uint32], tokens: Tokens, languages: NDArray[np.int8], stop_words: frozenset[str]
 ) -> Words:
     room = len(tokens.hash)
     of_token, token, language = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.int8)
-    slots = np.full(table_size(room), -1, np.int32)
-    count = _gather(points, *tokens, languages, np.empty(room, np.uint64), slots, of_token, token, language)
+    seen = Table(np.empty(room, np.uint64), np.full(table_size(room), -1, np.int32))
+    count = _gather(points, tokens, languages, TRAITS, USUAL, seen, (of_token, token, language))
     token, language = token[:count], language[:count]
     hashes = tokens.hash[token]
     key, entry = hashes.copy(), np.empty((count, f.ENTRY_COLUMNS), np.uint16)
+    words = Words(of_token, token, language, hashes, key, entry, TRAITS)
     for number in np.bincount(language).nonzero()[0].tolist():
-        listed, entries = lexicon(number)
-        _describe(points, characters().folded, *tokens[1:], token, language, number, *listed, entries, key, entry)
+        _describe(points, characters().folded, tokens, number, lexicon(number), words)
     if stop_words:
         own = _hashed(stop_words)
         entry[np.isin(hashes, own) | np.isin(key, own), f.TRAITS] = f.STOP | f.USER_STOP
-    return Words(of_token, token, language, hashes, key, entry)
+    return words
 
 
 @lru_cache(maxsize=16)
@@ -71,30 +78,29 @@ def _hashed(stop_words: frozenset[str]) -> NDArray[np.uint64]:
 @lean_kernel
 def _gather(
     points: NDArray[np.uint32],
-    first: NDArray[np.int32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
+    tokens: Tokens,
     languages: NDArray[np.int8],
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
-    of_token: NDArray[np.int32],
-    token_of: NDArray[np.int32],
-    language_of: NDArray[np.int8],
+    traits: NDArray[np.void],
+    usual: NDArray[np.int8],
+    seen: Table,
+    out: tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int8]],
 ) -> int:
+    """Number the distinct words, and choose a lexicon for each: its script's, or else its text's."""
+    first, start, _, hashes, flags = tokens
+    (keys, slots), (of_token, token_of, language_of) = seen, out
     count = 0
     for text in range(len(languages)):
         own = wide(languages[text])
-        borrows = own in (CHINESE, JAPANESE, RUSSIAN, THAI)
+        borrows = traits[own].borrows_latin
+        of_han = wide(usual[KANA if own == usual[KANA] else HAN])
         for token in range(first[text], first[text + 1]):
             language = own
             if 0xE00 <= points[start[token]] < 0xE80:
-                language = THAI
+                language = wide(usual[THAI])
             elif flags[token] & f.HAN:
-                language = JAPANESE if own == JAPANESE else CHINESE
+                language = of_han
             elif borrows and points[start[token]] < 0x250:
-                language = ENGLISH
+                language = wide(usual[LATIN])
             key = hashes[token] + np.uint64(language)
             slot = find_slot(keys, slots, len(slots) - 1, key)
             if slots[slot] < 0:
@@ -106,21 +112,12 @@ def _gather(
 
 @lean_kernel
 def _describe(
-    points: NDArray[np.uint32],
-    folded: NDArray[np.uint32],
-    start: NDArray[np.int32],
-    end: NDArray[np.int32],
-    hashes: NDArray[np.uint64],
-    flags: NDArray[np.uint16],
-    token_of: NDArray[np.int32],
-    language_of: NDArray[np.int8],
-    language: int,
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
-    entries: NDArray[np.uint16],
-    key: NDArray[np.uint64],
-    entry: NDArray[np.uint16],
+    points: NDArray[np.uint32], folded: NDArray[np.uint32], tokens: Tokens, language: int, known: Lexicon, words: Words
 ) -> None:
+    """Fill in the entry and the key of each word of one language."""
+    _, start, end, hashes, flags = tokens
+    (keys, slots), entries = known
+    token_of, language_of, key, entry = words.token, words.language, words.key, words.entry
     for word in range(len(token_of)):
         if language_of[word] != language:
             continue
@@ -132,7 +129,7 @@ def _describe(
             letters = flags[token] & f.DIGITS == 0
             for at in range(begin, stop):
                 letters &= folded[points[at]] >= ord("A")
-            row = find_ending(points, folded, begin if letters else stop, stop, keys, slots)
+            row = find_ending(points, folded, begin if letters else stop, stop, known)
         for column in range(f.ENTRY_COLUMNS):
             entry[word, column] = entries[row, column]
         # Japanese writes its particles and endings in hiragana.
