@@ -67,10 +67,10 @@ def test_training_learns_from_people_and_their_corrections_only(engine, engine_u
     assert [(one["method"], one["judged"]) for one in results] == [("auto", 90), ("linear", 60)]
 
     curation = Curation(engine, index_name)
-    curation.add(index_name, "d80", None, "categories", "music")
+    curation.add(index_name, "d80", None, "categories", "music", new=True)
     curation.remove(index_name, "d0", None, "categories", "sport")
     curation.add(index_name, "d3", None, "keywords", "elsewhere")
-    curation.merge("categories", "cooking", "food")
+    curation.merge("categories", "cooking", "food", new=True)
     labels = sample(engine, index_name)
     assert [labels.get(name) for name in ("d80", "d0", "d1", "d3", "d81")] == [
         ["music"],

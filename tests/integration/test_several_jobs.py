@@ -5,7 +5,8 @@ import pytest
 from support.feeds import HereRunner, backfill, document, keywords, put, writes, wrongly_tagged
 from tagwright.engine.reads import sample
 from tagwright.indexing.curate import removal
-from tagwright.indexing.curate.curation import CorrectionError, Curation
+from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.curate.objections import CorrectionError
 from tagwright.indexing.feed.second_try import retry
 from tagwright.indexing.jobs.ownership import change_job, find_job, index_uuids
 from tagwright.indexing.jobs.standing import job_status

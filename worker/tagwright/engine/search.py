@@ -10,8 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import msgspec
-
+from tagwright.batching import batches
 from tagwright.engine.reads import Query, any_of
 from tagwright.engine.rest import Engine, EngineError, describe, quoted, refusal
 from tagwright.tagging.documents import FIELD
@@ -68,9 +67,11 @@ def query_words(text: str) -> list[str]:
 
 
 class Searcher:
-    def __init__(self, engine: Engine, target: str, fields: Sequence[str], taggers: Sequence[str]) -> None:
-        self._engine = engine
-        self._path = f"/{quoted(target)}"
+    def __init__(
+        self, engine: Engine, target: str, fields: Sequence[str], taggers: Sequence[str], output: str = FIELD
+    ) -> None:
+        self._engine, self._target = engine, target
+        self.output = output
         self.fields = fields
         self.taggers = taggers
 
@@ -80,7 +81,7 @@ class Searcher:
         """How many documents are selected, one page of them, and each tagger's commonest tags among them all."""
         query = self._query(selection)
         # Counts have a search of their own: the engine caches only those without hits, and every page shares them.
-        facets = {name: _terms(name, facet_size) for name in self.taggers}
+        facets = {name: _terms(self._path(name), facet_size) for name in self.taggers}
         counting = {"size": 0, "track_total_hits": True, "query": query, "aggs": facets}
         listing = {"from": start, "size": size, "track_total_hits": False, "query": query, "_source": self._source}
         highlight = {"fields": {name: {} for name in self.fields}, "pre_tags": [_OPEN], "post_tags": [_CLOSE]}
@@ -105,8 +106,8 @@ class Searcher:
         if not candidates:
             return []
         tags = {name: [count.tag for count in counts] for name, counts in candidates.items()}
-        query = {"bool": {"should": [{"terms": {f"{FIELD}.{name}": tags[name]}} for name in tags]}}
-        totals = {name: _terms(name, len(tags[name]), include=tags[name]) for name in tags}
+        query = {"bool": {"should": [{"terms": {self._path(name): tags[name]}} for name in tags]}}
+        totals = {name: _terms(self._path(name), len(tags[name]), include=tags[name]) for name in tags}
         [reply] = self._search({"size": 0, "query": {"constant_score": {"filter": query}}, "aggs": totals})
         everywhere = {(name, tag): n for name, counts in _counts(_whole(reply)).items() for tag, n in counts}
 
@@ -122,9 +123,25 @@ class Searcher:
         """The commonest tags that begin with `prefix`, in any letter case, among the selected documents."""
         # In brackets, because OpenSearch 2.19's shortcut for a bare prefix fails where that sorts after every tag.
         pattern = f"({''.join(map(_either_case, prefix))}.*)"
-        facets = {name: _terms(name, size, include=pattern) for name in taggers}
+        facets = {name: _terms(self._path(name), size, include=pattern) for name in taggers}
         [reply] = self._search({"size": 0, "query": self._query(selection), "aggs": facets})
         return _counts(_whole(reply))
+
+    def spelled(self, choices: Sequence[Choice]) -> list[Choice]:
+        """The tags that the index holds for these, in any letter case, the commonest spelling of each first."""
+        found: list[Choice] = []
+        for batch in batches(choices, 100):
+            bodies = []
+            for name, tag in batch:
+                # The engine takes patterns of up to 1,000 characters.
+                pattern = f"({''.join(map(_either_case, tag[:200]))}{'.*' * (len(tag) > 200)})"
+                query = {"regexp": {self._path(name): pattern}}
+                bodies.append(
+                    {"size": 0, "query": query, "aggs": {name: _terms(self._path(name), 20, include=pattern)}}
+                )
+            for reply in self._search(*bodies):
+                found += (Choice(name, tag) for name, counts in _counts(_whole(reply)).items() for tag, _ in counts)
+        return found
 
     def document(self, index: str, id: str, routing: str | None) -> Hit | None:
         # A search, since a GET ignores an alias's filter. With custom routing, each shard can hold the same id.
@@ -133,14 +150,17 @@ class Searcher:
         hits = map(_hit, _whole(reply)["hits"]["hits"])
         return next((hit for hit in hits if hit.index == index and routing in (None, hit.routing)), None)
 
+    def _path(self, tagger: str) -> str:
+        return f"{self.output}.{tagger}"
+
     @property
     def _source(self) -> list[str]:
-        return [*self.fields, FIELD]
+        return [*self.fields, self.output]
 
     def _query(self, selection: Selection) -> dict[str, Any]:
         clauses: dict[str, Any] = {
-            "filter": [{"term": {f"{FIELD}.{name}": tag}} for name, tag in sorted(selection.wanted)],
-            "must_not": [{"term": {f"{FIELD}.{name}": tag}} for name, tag in sorted(selection.excluded)],
+            "filter": [{"term": {self._path(name): tag}} for name, tag in sorted(selection.wanted)],
+            "must_not": [{"term": {self._path(name): tag}} for name, tag in sorted(selection.excluded)],
         }
         if selection.text:
             clauses["must"] = self._words(selection.text)
@@ -163,16 +183,15 @@ class Searcher:
 
     def _search(self, *bodies: dict[str, Any]) -> list[dict[str, Any]]:
         """The engine runs them side by side."""
-        lines = [line for body in bodies for line in ({"preference": _PREFERENCE}, body)]
-        reply = self._engine.raw("POST", f"{self._path}/_msearch", msgspec.json.Encoder().encode_lines(lines))
+        reply = self._engine.multi_search(self._target, {"preference": _PREFERENCE}, bodies)
         # Not msgspec, which refuses the half of a surrogate pair that a stored text can hold.
         return list(json.loads(reply)["responses"])
 
 
-def searchable_fields(engine: Engine, target: str) -> tuple[list[str], list[str]]:
+def searchable_fields(engine: Engine, target: str, output: str) -> tuple[list[str], list[str]]:
     """The text fields of `target`, and the taggers whose tags it can count."""
     fields = engine.request("GET", f"/{quoted(target)}/_field_caps", fields="*")["fields"]
-    prefix = f"{FIELD}."
+    prefix = f"{output}."
     ours = {name.removeprefix(prefix): kinds for name, kinds in fields.items() if name.startswith(prefix)}
     texts = [name for name, kinds in fields.items() if not name.startswith(prefix) and any("text" in k for k in kinds)]
     taggers = [name for name, kinds in ours.items() if "keyword" in kinds and name[0] != "_" and "." not in name]
@@ -183,9 +202,9 @@ def has_tags(taggers: Iterable[str]) -> Query:
     return any_of({"exists": {"field": f"{FIELD}.{name}"}} for name in taggers)
 
 
-def _terms(tagger: str, size: int, **options: Any) -> dict[str, Any]:
+def _terms(path: str, size: int, **options: Any) -> dict[str, Any]:
     # A tag is undercounted by each shard that leaves it off its list, so the lists are long.
-    return {"terms": {"field": f"{FIELD}.{tagger}", "size": size, "shard_size": 10 * size + 200, **options}}
+    return {"terms": {"field": path, "size": size, "shard_size": 10 * size + 200, **options}}
 
 
 def _either_case(character: str) -> str:

@@ -71,7 +71,7 @@ def with_field(raw: bytes, name: str, value: Any) -> bytes:
     except msgspec.DecodeError:
         fields = _FIELDS.decode(strict(raw))
     if value is None:
-        fields.pop(name, None)
+        fields = {key: inner for key, inner in fields.items() if key.partition(".")[0] != name}
     else:
         fields[name] = value
     # In JSON a line break can only be spacing, and the bulk API reads it as the document's end.

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, HTTPException
 from pydantic import BaseModel, ConfigDict, Field
 
 from tagwright.engine.shards import refresh
-from tagwright.indexing.curate.curation import CorrectionError, Curation
+from tagwright.indexing.curate.curation import Curation
 from tagwright.indexing.jobs import records
 from tagwright.tagging.documents import MAX_TAG_CHARS
 from tagwright.web.applier import Applier, Progress
@@ -97,10 +97,8 @@ def correction_routes(served: ServedIndex, settle: float) -> APIRouter:
     @routes.delete("/corrections/{id}", status_code=202)
     def undo(id: str) -> Progress:
         """Undoes a correction."""
-        try:
-            curation.undo(id)
-        except CorrectionError as error:
-            raise HTTPException(404, str(error)) from None
+        if not curation.undo(id):
+            raise HTTPException(404, f"There is no correction {id!r:.80}. It may have been undone already.")
         changed()
         return applier.progress
 

@@ -92,7 +92,7 @@ def _shown(searcher: Searcher, hit: Hit) -> tuple[str, str, bool]:
 
 
 def _tags(searcher: Searcher, hit: Hit) -> dict[str, list[Tag]]:
-    stored = read_tags(hit.source)
+    stored = read_tags(hit.source, searcher.output)
     return {name: stored.get(name, []) for name in searcher.taggers}
 
 

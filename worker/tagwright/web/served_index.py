@@ -12,7 +12,7 @@ from tagwright.indexing.curate.curation import Curation
 from tagwright.indexing.jobs.ownership import find_job
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.stored import Tags
-from tagwright.tagging.documents import conventional_among, conventional_fields, listed
+from tagwright.tagging.documents import FIELD, conventional_among, conventional_fields, listed
 
 FRESH_SECONDS = 2.0
 
@@ -64,7 +64,6 @@ class ServedIndex:
         raise EngineError(f"{self.target} has no document {id!r:.80} in {index!r:.80}. It may have been deleted.", 404)
 
     def _look_up(self) -> Known:
-        texts, taggers = searchable_fields(self.engine, self.target)
         try:
             job = find_job(self.engine, self.target)
         except EngineError as error:
@@ -72,12 +71,14 @@ class ServedIndex:
             if error.status != 403:
                 raise
             job = None
+        output = job.output if job else FIELD
+        texts, taggers = searchable_fields(self.engine, self.target, output)
         fields = self._fields or (_tagged_fields(job, texts) if job else conventional_fields(texts) if texts else ())
         if job:
             # The mapping keeps a tagger's field after the pipeline has dropped it.
             taggers = [name for name in taggers if name in job.taggers]
         correct = Curation(self.engine, self.target).corrector() if job and job.revision else dict
-        return Known(job, Searcher(self.engine, self.target, fields, taggers), correct)
+        return Known(job, Searcher(self.engine, self.target, fields, taggers, output), correct)
 
 
 def _tagged_fields(job: Job, texts: list[str]) -> tuple[str, ...]:

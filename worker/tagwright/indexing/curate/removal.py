@@ -7,17 +7,16 @@ import msgspec
 
 from tagwright.engine import shards
 from tagwright.engine.alias import remove_aliases
-from tagwright.engine.indices import check_exists
+from tagwright.engine.indices import check_exists, mapping_of
 from tagwright.engine.reads import Hit, all_of
 from tagwright.engine.rest import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.sweep import KEEP, Sweep
+from tagwright.indexing.curate.sweep import KEEP, Revise, Sweep
 from tagwright.indexing.feed import leases
 from tagwright.indexing.jobs import ownership
 from tagwright.indexing.jobs.records import Correction, Failure, Heartbeat, Job, Owner, Progress
 from tagwright.indexing.work import Counts
-from tagwright.tagging.documents import FIELD
 
 
 def remove(
@@ -44,7 +43,7 @@ def remove(
     for name in () if keep_tags else uuids:
         # What was declared about external versions holds for each job's own indices.
         rules = msgspec.structs.replace(owning.get(name, unowned), during_loads=during_loads)
-        sweep = Sweep(engine, rules, _without_tags, 0, tagging=False)
+        sweep = Sweep(engine, rules, _eraser(mapping_of(engine, name), rules.output), 0, tagging=False)
         sweep.counts, sweep.on_page = counts, on_page
         left |= sweep.run({name: all_of(views[name].filter if name in views else None)})
     for name in uuids.keys() - left.keys():
@@ -59,9 +58,19 @@ def remove(
     return counts, left
 
 
-def _without_tags(hit: Hit, source: Mapping[str, Any]) -> msgspec.UnsetType | None:
-    # A field of that name without our details in it is the application's own.
-    return None if isinstance(value := source.get(FIELD), dict) and "_details" in value else KEEP
+def _eraser(mapping: Mapping[str, Any], output: str) -> Revise:
+    """An application can write our field back in part, or as dotted keys. It can also have its own of that name."""
+    mapped = mapping.get("properties", {}).get(output, {}).get("properties", {})
+    ours = {"_details", *(mapped if "_details" in mapped else ())}
+
+    def without_tags(hit: Hit, source: Mapping[str, Any]) -> msgspec.UnsetType | None:
+        value = source.get(output)
+        objects = [part for part in (value if isinstance(value, list) else [value]) if isinstance(part, dict)]
+        keys = [key for part in objects for key in part]
+        keys += (key.removeprefix(f"{output}.") for key in source if key.startswith(f"{output}.") and source[key])
+        return None if any(key.partition(".")[0] in ours for key in keys) else KEEP
+
+    return without_tags
 
 
 def _drop_if_idle(engine: Engine, key: str) -> None:

@@ -21,13 +21,13 @@ from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt, Outcome
 from tagwright.indexing.write.destination import Change, Destination
 from tagwright.indexing.write.tag_range import as_halt
-from tagwright.tagging.documents import FIELD, DocumentError
+from tagwright.tagging.documents import DocumentError
 
 BUSY_PATIENCE = 120.0
 ROUNDS = 5
 
 KEEP = msgspec.UNSET
-# What `autotags` is to become, given a hit and its source: a value to merge, None for no field, or KEEP.
+# What our field is to become, given a hit and its source: a value to merge, None for no field, or KEEP.
 Revise = Callable[[Hit, Mapping[str, Any]], dict[str, Any] | msgspec.UnsetType | None]
 # An index's UUID, a history and a shard's number.
 _Shard = tuple[str, str, int]
@@ -100,7 +100,7 @@ class Sweep:
             try:
                 source, numbers_survive = sources.read(bytes(hit.source))
                 if (value := self.revise(hit, source)) is not KEEP:
-                    changes.append(Change(hit, numbers_survive, source.get(FIELD), value))
+                    changes.append(Change(hit, numbers_survive, source.get(self.job.output), value))
             except (DocumentError, msgspec.DecodeError, RecursionError):
                 self.counts.failed += 1
         if changes:

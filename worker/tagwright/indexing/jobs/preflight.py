@@ -18,6 +18,7 @@ from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.source import SourceReader
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
+from tagwright.indexing.curate.whereabouts import keep_track
 from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.jobs.records import Job, Owner
@@ -196,7 +197,12 @@ def begin(engine: Engine, result: Plan, *, retag: bool = False, during_loads: bo
         job.external_versions, job.during_loads = result.external_versions, during_loads
         job.retag = sorted({*job.retag, *uuids})
 
-    return ownership.change_job(engine, job.key, declare)
+    job = ownership.change_job(engine, job.key, declare)
+    if not job.revision:
+        return job
+    # Before any tagging, so that the documents of a rebuilt index are written once, with their corrections.
+    keep_track(engine, job, {settings["index.uuid"]: name for name, settings in result.indices.items()})
+    return ownership.load_job(engine, job.key)
 
 
 def begin_inline(engine: Engine, result: Plan) -> None:

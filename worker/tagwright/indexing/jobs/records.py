@@ -101,23 +101,42 @@ class Failure(Record, kw_only=True):
     reason: str
 
 
+class Traits(msgspec.Struct):
+    """What tells a corrected document from others with its id, once its index has been rebuilt.
+
+    `through` is the alias or pattern that it was corrected through, and `siblings` a hash of that name's other indices.
+    `text` is a hash of its text at `seq_no`. It is None where the document has not been seen, and empty where another
+    document had the same id and text.
+    """
+
+    through: str
+    siblings: str
+    text: str | None = None
+    seq_no: int = -1
+
+
 class Correction(Record, kw_only=True):
     """A person's decision about a tag: for the whole job, or with `id` for one document.
 
-    One that was made through a filtered alias has the filter in `within`. An undone one keeps only its key, until the
-    documents that it changed have been restored.
+    "confirm" and "replace" give all of a document's tags, in `tags`. `separator` is set where the tags are paths.
+    One that was made through a filtered alias has the filter in `within`. `copies` has the index and routing of the
+    same document in rebuilt indices. An undone one keeps only its key, until its documents have been restored.
     """
 
     type: ClassVar[str] = "correction"
 
-    kind: Literal["block", "merge", "add", "remove", "undone"]
+    kind: Literal["block", "merge", "add", "remove", "confirm", "replace", "undone"]
     at: float
     tagger: str = ""
     tag: str = ""
     into: str | None = None
+    tags: list[str] = msgspec.field(default_factory=list)
+    separator: str = ""
     id: str | None = None
     routing: str | None = None
     index: str | None = None
     uuid: str | None = None
+    copies: list[tuple[str, str | None]] = msgspec.field(default_factory=list)
+    traits: Traits | None = None
     within: dict[str, Any] | None = None
     missing_since: float | None = None

@@ -11,7 +11,7 @@ from tagwright.engine.indices import check_named
 from tagwright.engine.reads import Query, all_of, count
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.corrections import Corrections
+from tagwright.indexing.curate.corrections import Corrections, Place
 from tagwright.indexing.curate.curation import Curation
 from tagwright.tagging.documents import CONVENTIONAL, FIELD, DocumentError
 from tagwright.tagging.examples import MAX_SAMPLE_CHARS, Example, ExampleReader, Sample, size
@@ -83,7 +83,8 @@ def index_sample(
                 continue
             if made:
                 given = {tagger: [Tag(label, 1.0) for label in example.labels]}
-                corrected = corrections.apply(given, hit["_id"], hit.get("matched_queries", ()), "", "")
+                place = Place(hit["_index"], hit["_id"], hit.get("_routing"))
+                corrected = corrections.apply(given, place, hit.get("matched_queries", ()), "", "")
                 example.labels = [tag.name for tag in corrected.tags[tagger]]
             if key not in examples and (example.labels or not reader.labels):
                 examples[key] = example

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine
-from tagwright.indexing.curate.corrections import Corrections, corrections_of
+from tagwright.indexing.curate.corrections import Corrections, Place, corrections_of
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.jobs.taggers import loaded
 from tagwright.indexing.write.stored import Stored, Tags, fingerprint
@@ -45,7 +45,8 @@ class Annotator:
 
     def correct(self, computed: Tags, document: Hit | Address, config: str, mark: str) -> Stored:
         """People's corrections, applied to tags that the pipeline `config` computed."""
-        return self.corrections.apply(computed, document.id, document.matched, config, mark)
+        place = None if document.id is None else Place(document.index, document.id, document.routing)
+        return self.corrections.apply(computed, place, document.matched, config, mark)
 
 
 def annotator_of(engine: Engine, job: Job, wait: float | None = None) -> Annotator:
