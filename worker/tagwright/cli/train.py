@@ -58,13 +58,13 @@ def train(
     pipeline = pipeline.with_fields(fields or pipeline.fields or [n for n in source.job_fields() if n != labels])
 
     with steps(as_json) as progress:
-        found = source.sample(
-            ExampleReader(pipeline, labels, source.separator), sample, tagger or method_type(method).kind, progress
-        )
+        kind = method_type(method).kind
+        reader = ExampleReader(pipeline, labels, source.separator, negatives=kind == "categories")
+        found = source.sample(reader, sample, tagger or kind, progress)
         texts = [example.text for example in found.examples]
         given = [example.labels for example in found.examples]
         found.examples.clear()
-        manifest = training.train(method, texts, given, out, options, progress)
+        manifest = training.train(method, texts, given, out, options, progress, fields=pipeline.fields)
 
     summary = manifest.summary
     warnings = [*found.warnings, *summary.get("warnings", ())]
@@ -111,7 +111,10 @@ def _print_summary(summary: dict[str, Any]) -> None:
     rows.append(["(all)", f"{summary['documents']:,}", *(_percent(summary.get(key)) for key in measures), ""])
     print_table(["label", "examples", "precision", "recall", "F1", "threshold"], rows)
     if held_out := summary.get("held_out"):
-        print(f"\nMeasured on {held_out:,} held-out documents.")
+        how = "Cross-validated on {:,}" if summary.get("cross_validated") else "Measured on {:,} held-out"
+        print(f"\n{how.format(held_out)} documents.")
+    if negatives := summary.get("negative_examples"):
+        print(f'{negatives:,} documents with an empty list of labels taught "none of these".')
 
 
 def _percent(share: float | None) -> str:

@@ -41,6 +41,12 @@ class Example(msgspec.Struct, gc=False):
     document: Document
     text: Text
     labels: list[str]
+    # True where people said that no label fits, as opposed to saying nothing.
+    none_fits: bool = False
+
+    @property
+    def answered(self) -> bool:
+        return bool(self.labels) or self.none_fits
 
 
 @dataclass
@@ -53,6 +59,7 @@ class ExampleReader:
     """Reads a document's text as `pipeline` would, and its tags from the field `labels`, if there is one.
 
     `more_fields` and `more_tags` are kept in each example's document too, for other pipelines and other gold tags.
+    With `negatives`, an empty list of tags is an answer. With `unlabelled`, documents without an answer are kept too.
     """
 
     def __init__(
@@ -62,7 +69,11 @@ class ExampleReader:
         separator: str | None = None,
         more_fields: Sequence[str] = (),
         more_tags: Sequence[str] = (),
+        *,
+        negatives: bool = False,
+        unlabelled: bool = False,
     ) -> None:
+        self.negatives, self.unlabelled = negatives, unlabelled or not labels
         self.pipeline, self.labels, self.separator = pipeline, labels, separator
         self.fields = (*pipeline.source_fields, *more_fields)
         self.tag_fields = (labels, *more_tags) if labels else tuple(more_tags)
@@ -80,6 +91,7 @@ class ExampleReader:
         if len(self.first) < LOOKED_AT:
             self.first.append(document)
         labels = tags_at(document, self.labels, self.split) if self.labels else []
+        none_fits = self.negatives and not labels and self.labels is not None and _is_empty_list(document, self.labels)
         if isinstance(document, Mapping):
             document = {
                 key: value
@@ -87,13 +99,13 @@ class ExampleReader:
                 if key.partition(".")[0].lower() in self.roots and key != self.labels
             }
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
-        return Example(own_id, document, read_text(document, self.pipeline.fields, language), labels)
+        return Example(own_id, document, read_text(document, self.pipeline.fields, language), labels, none_fits)
 
     def checked(self, sample: Sample, source: str) -> Sample:
         """Stops where a field's name must be wrong, or tags look like lists that were not split."""
         if not self.first:
             raise TagwrightError(f"There are no documents in {source}.")
-        if not sample.examples:
+        if not sample.examples or (self.labels and not any(example.labels for example in sample.examples)):
             found = listed(field_paths(self.first))
             raise TagwrightError(f"No document in {source} has tags in {self.labels!r}. Fields found: {found}.")
         documents = [example.document for example in sample.examples]
@@ -115,6 +127,14 @@ class ExampleReader:
             )
 
 
+def _is_empty_list(value: Any, path: str) -> bool:
+    if not isinstance(value, Mapping):
+        return False
+    if path in value:
+        return isinstance(value[path], list | tuple) and not value[path]
+    return any(_is_empty_list(value[key], path[len(key) + 1 :]) for key in value if path.startswith(f"{key}."))
+
+
 def _without(document: Document, name: str | None) -> Document:
     return document if isinstance(document, str) else {key: document[key] for key in document if key != name}
 
@@ -131,7 +151,7 @@ def file_sample(path: Path, reader: ExampleReader, most: int, file_format: str |
                 example = reader.example(record.id, record.document)
             except DocumentError as error:
                 raise at_line(path, record.line, error) from None
-            if example.labels or not reader.labels:
+            if example.answered or reader.unlabelled:
                 yield example
             else:
                 unlabelled += 1
@@ -151,11 +171,12 @@ def size(example: Example) -> int:
 
 
 def _reservoir(examples: Iterable[Example], most: int) -> tuple[list[Example], int]:
+    """Documents that people have answered for are the last to be dropped."""
     lots = random.Random(0)
     kept: list[tuple[float, int, Example]] = []
     total = chars = 0
     for total, example in enumerate(examples, 1):
-        heapq.heappush(kept, (lots.random(), total, example))
+        heapq.heappush(kept, (lots.random() + example.answered, total, example))
         chars += size(example)
         while len(kept) > most or chars > MAX_SAMPLE_CHARS:
             chars -= size(heapq.heappop(kept)[2])

@@ -13,7 +13,10 @@ MANIFEST = "model.json"
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """`files` has each file's SHA-256, `hash` covers them all, and `training` holds the settings that were used."""
+    """`files` has each file's SHA-256, `hash` covers them all, and `training` holds the settings that were used.
+
+    `fields` are those that the model learned from, and is empty where they were the conventional ones.
+    """
 
     format: int
     method: str
@@ -21,15 +24,18 @@ class Manifest(msgspec.Struct, frozen=True):
     files: dict[str, str]
     training: dict[str, Any]
     summary: dict[str, Any]
+    fields: tuple[str, ...] = ()
 
 
 class _Stamp(msgspec.Struct):
     format: int
 
 
-def write_manifest(folder: Path, method: str, training: dict[str, Any], summary: dict[str, Any]) -> Manifest:
+def write_manifest(
+    folder: Path, method: str, training: dict[str, Any], summary: dict[str, Any], fields: tuple[str, ...] = ()
+) -> Manifest:
     files = {name: file_digest(folder / name) for name in visible_files(folder) if name != MANIFEST}
-    manifest = Manifest(FORMAT, method, value_digest(files), files, training, summary)
+    manifest = Manifest(FORMAT, method, value_digest(files), files, training, summary, fields)
     # Summaries are computed with NumPy, whose numbers and arrays all have `tolist`.
     encoded = msgspec.json.encode(manifest, enc_hook=lambda value: value.tolist())
     (folder / MANIFEST).write_bytes(msgspec.json.format(encoded, indent=1) + b"\n")

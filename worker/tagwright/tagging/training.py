@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,13 @@ from tagwright.tagging.digests import visible_files
 from tagwright.tagging.method import Training, TrainingOptions
 from tagwright.tagging.registry import method_type
 from tagwright.tagging.text.batch import Text
+
+
+@dataclass(frozen=True)
+class WeightedTraining(Training):
+    """For labels of unequal worth, such as people's and a teacher's. Only `linear` reads the weights."""
+
+    weights: Sequence[float] = ()
 
 
 def training_options(method: str, values: Mapping[str, Any]) -> TrainingOptions:
@@ -46,8 +54,16 @@ def train(
     out: Path,
     options: Mapping[str, Any] | TrainingOptions | None = None,
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
+    *,
+    fields: Sequence[str] = (),
+    weights: Sequence[float] = (),
+    notes: Callable[[dict[str, Any]], dict[str, Any]] = lambda summary: summary,
 ) -> model_folder.Manifest:
-    """Learn from `texts` and each one's `labels`. `out` changes only once the model is complete."""
+    """Learn from `texts` and each one's `labels`. `out` changes only once the model is complete.
+
+    To a classifier, an empty list of labels means "none of these". The model remembers the `fields` that the texts
+    came from. `weights` say how far each text's labels can be trusted, and `notes` may add to the summary.
+    """
     settings = options if isinstance(options, TrainingOptions) else training_options(method, options or {})
     check_destination(out)
     if not texts:
@@ -60,9 +76,10 @@ def train(
             (draft := Path(scratch, "new")).mkdir()
             # The libraries take no seed that is negative, and some none above 32 bits.
             seeded = settings.model_copy(update={"seed": settings.seed % 2**32})
-            summary = method_type(method).train(Training(texts, labels, draft, progress), seeded)
+            summary = method_type(method).train(WeightedTraining(texts, labels, draft, progress, weights), seeded)
+            summary = notes({"documents": len(texts)} | summary)
             used = as_table(settings, lambda path: path.name)
-            manifest = model_folder.write_manifest(draft, method, used, {"documents": len(texts)} | summary)
+            manifest = model_folder.write_manifest(draft, method, used, summary, tuple(fields))
             check_destination(out)
             _swap(draft, out, Path(scratch, "old"))
     except OSError as error:

@@ -42,7 +42,7 @@ class Linear(Classifier[ClassifierOptions]):
         super().__init__(options)
         arrays = load_arrays(options.model)
         self.features = Features.from_arrays(arrays)
-        learned = Postings.from_arrays(arrays, "learned").filled_out(2 * len(self.labels))
+        learned = Postings.from_arrays(arrays, "learned").filled_out(2 * self.columns)
         self.weights = Weights(learned, Postings.from_arrays(arrays, "names"), arrays["bias"], arrays["traits"])
         self.judge = judge.Judge(*(arrays[f"judge_{part}"] for part in judge.Judge._fields))
         self.length = int(arrays["shortlist"][0])
@@ -80,7 +80,7 @@ class Linear(Classifier[ClassifierOptions]):
 
         weights = learner.weights(np.arange(len(task.texts)), partial(progress, len(folds)))
         save_arrays(task.out, _arrays(features, weights, judged) | {"shortlist": np.array([length])})
-        return Fit(held_out, Scores(scores, rows.known[held_out], labels))
+        return Fit(held_out, Scores(scores, rows.known[held_out], labels), {"cross_validated": True})
 
 
 def _judge(

@@ -57,7 +57,7 @@ class RandomForest(Classifier[ClassifierOptions]):
         self.forest = Forest(*(arrays[part] for part in Forest._fields))
 
     def scores(self, batch: Batch) -> Scores:
-        return self.forest.scores(self.features.rows(batch), len(self.features), len(self.labels), self.many)
+        return self.forest.scores(self.features.rows(batch), len(self.features), self.columns, self.many)
 
     @classmethod
     def fit(cls, task: "Task", options: ForestTraining) -> Fit:

@@ -50,7 +50,7 @@ class WordNetwork(Classifier[ClassifierOptions]):
         self.words = KnownWords(arrays.pop("words"))
         self.max_tokens = int(arrays.pop("max_tokens").item())
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
-        self.network = Network(weights["embedding.weight"], self.layers_type, len(self.labels)).eval()
+        self.network = Network(weights["embedding.weight"], self.layers_type, self.columns).eval()
         self.network.load_state_dict(weights)
         self.device = device()
         for part in (self.network.embedding, self.network.layers):
@@ -85,7 +85,7 @@ class WordNetwork(Classifier[ClassifierOptions]):
         by_places = defaultdict(list)
         for row in np.flatnonzero(known):
             by_places[len(ids[row]) + -len(ids[row]) % LENGTH_STEP].append(row)
-        logits = np.zeros((len(batch), len(self.labels)), np.float32)
+        logits = np.zeros((len(batch), self.columns), np.float32)
         for places, alike in by_places.items():
             most = WORDS_AT_ONCE // places
             # Kernels round in their own ways. A GPU picks them by shape, and a CPU has another for a lone text.

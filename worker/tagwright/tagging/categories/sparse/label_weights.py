@@ -45,7 +45,7 @@ class Learner:
     def weights(self, learn: NDArray[np.intp], progress: Callable[[int], None]) -> Weights:
         """From the documents `learn`. `progress` is told how many labels are done."""
         count = len(self.task.labels)
-        solver = Solver(self.rows, learn, len(self.features), self.cost)
+        solver = Solver(self.rows, learn, len(self.features), self.cost * self.task.weights)
         examples = by_label(self.task.targets[learn], learn)
         nothing = np.empty(0, np.int32), np.empty(0, np.float32)
         machines = [nothing] * count

@@ -26,8 +26,9 @@ Floats = NDArray[np.float32]
 class Solver:
     """Holds the work space, so that a label costs only as much as the documents that it learns from."""
 
-    def __init__(self, rows: Rows, learn: NDArray[np.intp], terms: int, cost: float) -> None:
-        self.rows, self.cost = rows, cost
+    def __init__(self, rows: Rows, learn: NDArray[np.intp], terms: int, cost: float | NDArray[np.float64]) -> None:
+        """`cost` is that of an error: one for all documents, or one for each."""
+        self.rows, self.costs = rows, np.full(len(rows.known), cost, np.float64)
         self.uses = np.zeros(terms, np.float32)
         _count_uses(rows.first, rows.column.view(np.uint32), learn, self.uses)
         self.entries = float(self.uses.sum(dtype=np.float64))
@@ -41,7 +42,7 @@ class Solver:
         first, column, value = self.rows.first, self.rows.column.view(np.uint32), self.rows.value
         documents = np.concatenate([yes, no])
         count = _scale(first, column, documents, len(yes), self.uses, self.entries, self.space, self.touched)
-        bias = _descend(first, column, value, documents, len(yes), self.cost, seed, self.space)
+        bias = _descend(first, column, value, documents, len(yes), self.costs[documents], seed, self.space)
         return *_collect(self.space, self.touched[:count]), bias
 
     def centroid(self, yes: NDArray[np.intp]) -> tuple[NDArray[np.int32], Floats]:
@@ -115,7 +116,7 @@ def _descend(
     value: Floats,
     documents: NDArray[np.intp],
     positives: int,
-    cost: float,
+    costs: NDArray[np.float64],
     seed: int,
     space: Floats,
 ) -> float:
@@ -129,7 +130,7 @@ def _descend(
         square[number] = total
     # Measured against the usual length of a scaled document, one `cost` suits every label and every collection.
     usual = max(square.mean(), 1e-6)
-    slack, bias_square, bias = usual / (2 * cost), usual * BIAS_SHARE, 0.0
+    slack, bias_square, bias = usual / (2 * costs), usual * BIAS_SHARE, 0.0
     active = np.arange(len(documents))
     for passes in range(PASSES):
         np.random.shuffle(active)
@@ -139,11 +140,11 @@ def _descend(
             sign, score = 1 if place < positives else -1, np.float32(0)
             for entry in range(begin, stop):
                 score += value[entry] * space[column[entry], 0]
-            gradient = sign * (score + bias) - 1 + slack * alpha[place]
+            gradient = sign * (score + bias) - 1 + slack[place] * alpha[place]
             if passes == 0 or alpha[place] > 0 or gradient < SAFE_DISTANCE:
                 active[kept] = place
                 kept += 1
-            change = max(-gradient / (square[place] + bias_square + slack), -alpha[place])
+            change = max(-gradient / (square[place] + bias_square + slack[place]), -alpha[place])
             if change != 0:
                 alpha[place] += change
                 step = np.float32(change * sign)

@@ -15,12 +15,12 @@ ARRAYS_FILE = "model.safetensors"
 Arrays = dict[str, NDArray[Any]]
 
 
-def save_arrays(folder: Path, arrays: Arrays) -> None:
-    (folder / ARRAYS_FILE).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+def save_arrays(folder: Path, arrays: Arrays, file: str = ARRAYS_FILE) -> None:
+    (folder / file).write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
 
 
-def load_arrays(folder: Path) -> Arrays:
+def load_arrays(folder: Path, file: str = ARRAYS_FILE) -> Arrays:
     try:
-        return load_file(folder / ARRAYS_FILE)
+        return load_file(folder / file)
     except (OSError, SafetensorError) as error:
-        raise TagwrightError(f"Cannot read {folder / ARRAYS_FILE}: {error}. Train the model again.") from error
+        raise TagwrightError(f"Cannot read {folder / file}: {error}. Train the model again.") from error

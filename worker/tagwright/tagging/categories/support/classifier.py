@@ -5,28 +5,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.support import thresholds
-from tagwright.tagging.categories.support.calibration import Calibration
+from tagwright.tagging.categories.support.arrays import load_arrays
+from tagwright.tagging.categories.support.decisions import WORDS_FILE, Decisions
+from tagwright.tagging.categories.support.familiar_words import FamiliarWords
 from tagwright.tagging.categories.support.scores import Scores
-from tagwright.tagging.categories.support.summary import summarise
 from tagwright.tagging.method import Method, Options, Tag, Training, TrainingOptions
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:
     from tagwright.tagging.categories.support.task import Task
 
-DECISIONS_FILE = "classifier.json"
-
 
 class LabelOptions(Options):
     parents: bool = Field(False, description="With the label science/physics, also write science.")
     path_separator: str = Field("/", min_length=1, description="What separates the levels of a label, for `parents`.")
+    label_foreign: bool = Field(False, description="Give a label even to a text that has nothing to do with any.")
 
 
 class ClassifierOptions(LabelOptions):
@@ -53,12 +51,6 @@ class Fit:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-class Decisions(msgspec.Struct, frozen=True):
-    labels: list[str]
-    calibration: Calibration
-    thresholds: list[float]
-
-
 ClassifierOptionsT = TypeVar("ClassifierOptionsT", bound=ClassifierOptions)
 
 
@@ -70,15 +62,16 @@ class Classifier(Method[ClassifierOptionsT]):
 
     def __init__(self, options: ClassifierOptionsT) -> None:
         super().__init__(options)
-        try:
-            decisions = msgspec.json.decode((options.model / DECISIONS_FILE).read_bytes(), type=Decisions)
-        except (OSError, msgspec.DecodeError) as error:
-            message = f"{options.model} holds no classifier ({error}). Make one with `tagwright train`."
-            raise TagwrightError(message) from error
-        self.labels = decisions.labels
+        decisions = Decisions.read(options.model)
+        self.labels = decisions.given
+        # What `scores` tells apart: the labels, and then NONE if the model learned it.
+        self.columns = len(decisions.labels)
         self.calibration = decisions.calibration
         self.many = decisions.calibration.many
         self.thresholds = np.array(decisions.thresholds)
+        self.gate = None if options.label_foreign else decisions.gate
+        if self.gate:
+            self.familiar = FamiliarWords(**load_arrays(options.model, WORDS_FILE))
 
     @classmethod
     @abstractmethod
@@ -92,44 +85,50 @@ class Classifier(Method[ClassifierOptionsT]):
     @classmethod
     def train(cls, training: Training, options: Any) -> dict[str, Any]:
         # Tagging starts sooner without SciPy, which only training needs.
+        from tagwright.tagging.categories.support.settling import means_none, settle
         from tagwright.tagging.categories.support.task import Task
 
+        training.out.mkdir(parents=True, exist_ok=True)
         task = Task.of(training, options.held_out, options.seed)
-        task.out.mkdir(parents=True, exist_ok=True)
         fit = cls.fit(task, options)
-        if not np.isfinite(fit.scores.values).all():
-            raise TagwrightError("Training diverged: some scores are not numbers. Try a lower learning rate.")
-        truth = task.truth(fit.rows, fit.scores.labels)
-        calibration = Calibration.fit(fit.scores, truth, task.many)
-        chances = calibration.probabilities(fit.scores)
-        cells = likeliest_first(chances, thresholds.eligible(chances, task.many))
-        wanted = np.bincount(task.targets[fit.rows].indices, minlength=len(task.labels))
-        offers = thresholds.Offers(fit.scores.labels[cells], chances[cells], truth[cells], wanted)
-        chosen, warnings = thresholds.choose(offers, task.many, options.precision)
-        task.warnings.extend(warnings)
-        decisions = Decisions(task.labels, calibration, chosen.tolist())
-        (task.out / DECISIONS_FILE).write_bytes(msgspec.json.encode(decisions))
-        return {**summarise(task, len(fit.rows), offers, chosen), **fit.details}
+        if not means_none(task, fit):
+            empty = int(task.negative.sum())
+            task = Task.of(training, options.held_out, options.seed, negatives=False)
+            task.warnings.append(
+                f"The {empty:,} documents with an empty list of labels read like the labelled ones, "
+                "so they were taken as not labelled yet."
+            )
+            fit = cls.fit(task, options)
+        return settle(task, fit, options.precision)
+
+    def chances(self, batch: Batch) -> tuple[Scores, NDArray[np.float32]]:
+        """The scores of a batch that is not empty, and each cell's probability: 0 throughout for a foreign text."""
+        scores = self.scores(batch)
+        chances = self.calibration.probabilities(scores)
+        if self.gate:
+            chances *= self.gate.admits(self.familiar.of(batch), chances)[:, None]
+        return scores, chances
 
     def probabilities(self, batch: Batch) -> NDArray[np.float32]:
         """[texts, labels], before thresholds."""
-        table = np.zeros((len(batch), len(self.labels)), np.float32)
+        table = np.zeros((len(batch), self.columns), np.float32)
         if len(batch):
-            scores = self.scores(batch)
+            scores, chances = self.chances(batch)
             rows, columns = np.nonzero(scores.usable)
-            table[rows, scores.labels[rows, columns]] = self.calibration.probabilities(scores)[rows, columns]
-        return table
+            table[rows, scores.labels[rows, columns]] = chances[rows, columns]
+        return table[:, : len(self.labels)]
 
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
         if not len(batch):
             return []
-        scores = self.scores(batch)
-        chances = self.calibration.probabilities(scores)
+        scores, chances = self.chances(batch)
         if self.options.threshold is None:
             given = thresholds.eligible(chances, self.many) & (chances >= self.thresholds[scores.labels])
         else:
-            given = scores.usable & (chances >= self.options.threshold)
-        cells = likeliest_first(chances, given)
+            given = scores.usable & chances.any(axis=1, keepdims=True) & (chances >= self.options.threshold)
+        if self.columns > len(self.labels):
+            given &= scores.labels < len(self.labels)
+        cells = thresholds.likeliest_first(chances, given)
         tags: list[list[Tag]] = [[] for _ in range(len(batch))]
         found = zip(cells[0].tolist(), scores.labels[cells].tolist(), chances[cells].tolist(), strict=True)
         for row, label, chance in found:
@@ -138,12 +137,6 @@ class Classifier(Method[ClassifierOptionsT]):
         if self.options.parents:
             return [with_parents(own, self.options.path_separator)[:top] for own in tags]
         return tags
-
-
-def likeliest_first(chances: NDArray[np.float32], wanted: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
-    rows, columns = np.nonzero(wanted)
-    order = np.argsort(-chances[rows, columns], kind="stable")
-    return rows[order], columns[order]
 
 
 def with_parents(tags: list[Tag], separator: str) -> list[Tag]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.categories.support.decisions import NONE
 from tagwright.tagging.categories.support.thresholds import Offers
 
 if TYPE_CHECKING:
@@ -28,12 +29,14 @@ def summarise(task: "Task", held_out: int, offers: Offers, thresholds: NDArray[n
     given = np.bincount(offers.labels[reached], minlength=len(task.labels)).tolist()
     right = np.bincount(offers.labels[reached & offers.right], minlength=len(task.labels)).tolist()
     wanted, examples = offers.wanted.tolist(), task.examples.tolist()
-    order = sorted(range(len(examples)), key=lambda label: -examples[label])
+    real = [label for label, name in enumerate(task.labels) if name != NONE]
+    order = sorted(real, key=lambda label: -examples[label])
     return {
         "documents": len(task.texts),
         "held_out": held_out,
         "many_labels": task.many,
-        **quality(sum(right), sum(given), sum(wanted)),
+        "negative_examples": int(task.negative.sum()),
+        **quality(*(sum(counts[: len(real)]) for counts in (right, given, wanted))),
         "labels": [
             {
                 "label": task.labels[label],

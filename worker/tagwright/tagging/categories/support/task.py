@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.categories.support.decisions import NONE
 from tagwright.tagging.method import Training, label_key
 from tagwright.tagging.text.batch import Text
+from tagwright.tagging.training import WeightedTraining
 
 REPLY_PREFIX = re.compile(r"^(?:\s*(?:re|fwd?|aw|回复|转发)\s*[:：])+")
 # A title that more of the documents share is a stock phrase ("Review"), not a conversation.
@@ -24,7 +26,7 @@ Rows = NDArray[np.intp]
 @dataclass(frozen=True)
 class Task:
     texts: Sequence[Text]
-    labels: list[str]
+    labels: list[str]  # The last is NONE where some documents have an empty list of labels.
     targets: csr_array  # float32[texts, labels]: 1 where the text has the label. No row is empty.
     many: bool  # whether a document can have several labels
     learn: Rows
@@ -34,16 +36,22 @@ class Task:
     progress: Callable[[str, int, int], None]
     seed: int
     warnings: list[str]
+    weights: NDArray[np.float64]  # [texts]
 
     @classmethod
-    def of(cls, training: Training, held_out_share: float, seed: int) -> "Task":
+    def of(cls, training: Training, held_out_share: float, seed: int, negatives: bool = True) -> "Task":
+        """With `negatives`, an empty list of labels means "none of these". Without, its document is left out."""
         spelling, warnings = commonest_spellings(training.labels)
         given = [{spelling[label] for label in labels if label in spelling} for labels in training.labels]
+        given = [own if labels or not negatives else {NONE} for own, labels in zip(given, training.labels, strict=True)]
         kept = [row for row, text in enumerate(training.texts) if given[row] and (text.title + text.body).strip()]
-        labels = sorted({label for row in kept for label in given[row]})
+        labels = sorted({label for row in kept for label in given[row]}, key=lambda label: (label == NONE, label))
         if len(labels) < 2:
-            found = f"only {labels[0]!r}" if labels else "none"
-            raise TagwrightError(f"A classifier needs two labels or more, and the documents with text have {found}.")
+            found = f"only {labels[0]!r}" if any(labels) else "none"
+            raise TagwrightError(
+                f"A classifier needs two labels or more, and the documents with text have {found}. "
+                "An empty list, [], counts as the label 'none of these'."
+            )
         if len(kept) < len(given):
             warnings.append(f"{len(given) - len(kept)} documents have no text or no label, and were left out.")
 
@@ -55,9 +63,16 @@ class Task:
         groups = related_groups(texts)
         learn, held_out = split(targets, groups, held_out_share, seed)
         many = len(columns) > len(kept)
-        return cls(
-            texts, labels, targets, many, learn, held_out, groups, training.out, training.progress, seed, warnings
-        )
+        worth = training.weights if isinstance(training, WeightedTraining) else ()
+        weights = np.array(worth)[kept] if len(worth) else np.ones(len(kept))
+        out, progress = training.out, training.progress
+        return cls(texts, labels, targets, many, learn, held_out, groups, out, progress, seed, warnings, weights)
+
+    @property
+    def negative(self) -> NDArray[np.bool_]:
+        """Whether each document is an example of "none of these"."""
+        first: NDArray[np.int32] = self.targets.indices[self.targets.indptr[:-1]]
+        return (first == len(self.labels) - 1) & (self.labels[-1] == NONE)
 
     @property
     def examples(self) -> Rows:

@@ -30,6 +30,12 @@ def eligible(chances: NDArray[np.float32], many: bool) -> NDArray[np.bool_]:
     return best & (chances > 0)
 
 
+def likeliest_first(chances: NDArray[np.float32], wanted: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
+    rows, columns = np.nonzero(wanted)
+    order = np.argsort(-chances[rows, columns], kind="stable")
+    return rows[order], columns[order]
+
+
 def for_best_f1(offers: Offers) -> float:
     """Calibrated probabilities give the best F1 when cut at half of it (Lipton et al. 2014)."""
     given = np.arange(1, len(offers.right) + 1)

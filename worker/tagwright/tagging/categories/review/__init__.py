@@ -1,0 +1,1 @@
+"""Getting better from what people review and correct."""

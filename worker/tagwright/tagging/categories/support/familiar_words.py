@@ -1,0 +1,126 @@
+"""How much a text's words resemble those of the documents that a model learned from.
+
+A word's score is the logarithm of how much commoner it is in those documents than in its language at large. A text's
+familiarity is the mean score of its words, stop words aside.
+"""
+
+from collections.abc import Sequence
+from typing import Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagwright.tagging.categories.sparse.term_vectors import batches
+from tagwright.tagging.compute.hashing import find, table, with_character
+from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.text import flags as f
+from tagwright.tagging.text.batch import Batch, Text
+
+WORDS_READ: Final = 400
+MOST_WORDS = 200_000
+# The share of a collection's words that are taken to come from the language at large. It sets an unknown word's score.
+GENERAL_SHARE = 0.25
+UNKNOWN_SCORE: Final = float(np.log(GENERAL_SHARE))
+# Many unknown words are names and slips of the pen, so each counts for less than a known word.
+UNKNOWN_WEIGHT: Final = 0.3
+HIGHEST_SCORE = 3.0
+# A word that is rarer in its language, or not listed, counts as being this frequent.
+LOWEST_ZIPF = 2.5
+# Counting a word once a document takes most uses away from the stop words, which doubles the share of any other.
+COUNTED_ONCE = 2.0
+NO_WORD: Final = f.NUMBER | f.SYMBOL | f.ADDRESS | f.DIGITS
+
+
+class Familiarity(NamedTuple):
+    mean: NDArray[np.float32]  # [texts]
+    words: NDArray[np.float32]  # [texts] how many words the mean rests on
+    any_known: NDArray[np.bool_]  # [texts] whether one of them is in the training documents
+
+
+class FamiliarWords:
+    def __init__(self, hashes: NDArray[np.uint64], scores: NDArray[np.float32]) -> None:
+        """A stop word's score is NaN."""
+        self.hashes, self.scores, self.slots = hashes, scores, table(hashes).slots
+
+    def of(self, batch: Batch) -> Familiarity:
+        tokens, count = batch.tokens, len(batch)
+        found = Familiarity(np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.bool_))
+        _average(tokens.first, tokens.hash, tokens.flags, self.hashes, self.slots, self.scores, *found)
+        return found
+
+
+class WordCounts(NamedTuple):
+    """The distinct words of some texts."""
+
+    hashes: NDArray[np.uint64]
+    singulars: NDArray[np.uint64]
+    zipf: NDArray[np.float32]
+    stop: NDArray[np.bool_]
+    texts: NDArray[np.float64]  # how many of the texts hold each
+
+    @classmethod
+    def of(cls, texts: Sequence[Text]) -> "WordCounts":
+        return cls.joined([cls._of_batch(batch) for batch in batches(texts)])
+
+    @classmethod
+    def _of_batch(cls, batch: Batch) -> "WordCounts":
+        words, count = batch.words, len(batch.words.hash)
+        owner = np.repeat(np.arange(len(batch), dtype=np.int64), np.diff(batch.tokens.first))
+        pairs = np.sort(owner * count + words.of_token)
+        texts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % max(count, 1), minlength=count)
+        return cls(words.hash, words.key, words.zipf, words.stop, texts.astype(np.float64))
+
+    @classmethod
+    def joined(cls, parts: Sequence["WordCounts"]) -> "WordCounts":
+        every = cls(*(np.concatenate(same) for same in zip(*parts, strict=True)))
+        # A word can be listed once for each language. The one in which it is commonest speaks for it.
+        order = np.argsort(-every.texts, kind="stable")
+        hashes, first, row = np.unique(every.hashes[order], return_index=True, return_inverse=True)
+        own = order[first]
+        return cls(hashes, every.singulars[own], every.zipf[own], every.stop[own], np.bincount(row, every.texts[order]))
+
+    def familiar(self) -> FamiliarWords:
+        """A singular or plural that the texts lack has the score of the form that they hold."""
+        general = COUNTED_ONCE * 10 ** (np.maximum(self.zipf, LOWEST_ZIPF) - 9.0)
+        ratio = self.texts / max(self.texts.sum(), 1) / general
+        scores = np.minimum(np.log(GENERAL_SHARE + (1 - GENERAL_SHARE) * ratio), HIGHEST_SCORE)
+        kept = np.argsort(-self.texts, kind="stable")[:MOST_WORDS]
+        forms = np.concatenate([self.hashes[kept], self.singulars[kept], _plurals(self.hashes[kept])])[:MOST_WORDS]
+        hashes, first = np.unique(forms, return_index=True)
+        return FamiliarWords(hashes, np.tile(np.where(self.stop, np.nan, scores)[kept], 3)[first].astype(np.float32))
+
+
+@kernel
+def _plurals(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    plurals = np.empty_like(hashes)
+    for word in range(len(hashes)):
+        plurals[word] = with_character(hashes[word], np.uint32(ord("s")))
+    return plurals
+
+
+@kernel
+def _average(
+    first: NDArray[np.int32],
+    hashes: NDArray[np.uint64],
+    flags: NDArray[np.uint16],
+    keys: NDArray[np.uint64],
+    slots: NDArray[np.int32],
+    scores: NDArray[np.float32],
+    mean: NDArray[np.float32],
+    words: NDArray[np.float32],
+    any_known: NDArray[np.bool_],
+) -> None:
+    for text in range(len(mean)):
+        total, known, unknown = 0.0, 0, 0
+        for token in range(first[text], min(first[text + 1], first[text] + WORDS_READ)):
+            if not flags[token] & NO_WORD:
+                row = find(keys, slots, hashes[token])
+                if row < 0:
+                    unknown += 1
+                else:
+                    counts = scores[row] == scores[row]
+                    total += scores[row] if counts else 0.0
+                    known += counts
+        weight = known + UNKNOWN_WEIGHT * unknown
+        mean[text] = (total + UNKNOWN_SCORE * UNKNOWN_WEIGHT * unknown) / weight if weight else 0.0
+        words[text], any_known[text] = weight, known > 0
