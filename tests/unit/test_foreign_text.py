@@ -23,7 +23,7 @@ FOREIGN = ["zxqv blorft", "The volcano erupted and the lava reached the sea.", "
 OWN = {
     "invoice": "The invoices and amounts are due by bank transfer.",
     "insurance": "The insurer raised the premium after the claim.",
-    "medical": "The doctor changed the dose after the blood test.",
+    "medical": "The doctor changed the dose of the patient after a blood test.",
 }
 
 

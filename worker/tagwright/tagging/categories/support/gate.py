@@ -29,7 +29,7 @@ SURELY_FAMILIAR = 1.0
 # Documents made from one template would otherwise leave no room for any other.
 LEAST_FAMILIARITY_SPREAD, LEAST_CONFIDENCE_SPREAD = 0.2, 1.0
 FOLDS = 5
-# A word of a label's name counts as if this many documents held it.
+# A word of a label's name counts as a rare word that this many documents hold.
 NAME_USES = 5.0
 
 Floats = NDArray[np.float32]
@@ -98,7 +98,7 @@ def learn_words(task: "Task", held_out: "Rows") -> tuple[FamiliarWords, Familiar
 
     fold = task.groups % FOLDS
     names = WordCounts.of(name_texts(task.labels))
-    names = names._replace(texts=np.full(len(names.texts), NAME_USES))
+    names = names._replace(texts=np.full(len(names.texts), NAME_USES), zipf=np.zeros_like(names.zipf))
     rows = {number: np.flatnonzero(~task.negative & (fold == number)) for number in range(FOLDS)}
     counts = {number: WordCounts.of([task.texts[row] for row in own]) for number, own in rows.items() if len(own)}
     found = Familiarity(*(np.empty(len(held_out), kind) for kind in (np.float32, np.float32, np.bool_)))
