@@ -8,7 +8,7 @@ from pathlib import Path
 import stopwordsiso
 
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.cleaning.plain_text import plain
 from tagwright.tagging.text.languages.lexicon import ENDING_MARK
 from tagwright.tagging.text.languages.profiles import LANGUAGES
 from training import english, european

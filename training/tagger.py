@@ -10,7 +10,7 @@ from numba import njit
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.characters import DATA
-from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.cleaning.plain_text import plain
 from tagwright.tagging.text.tokens.word_classes import CLUES, HEADLINE, KINDS, SMALL, clues
 
 CLASSES = {"NN": f.NOUN, "NNS": f.NOUN, "NNP": f.NAME, "NNPS": f.NAME, "JJ": f.ADJECTIVE, "JJR": f.ADJECTIVE}

@@ -9,7 +9,7 @@ from tagwright.tagging.compute.hashing import find, table
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text, canonicals
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.cleaning.plain_text import plain
 from tagwright.tagging.text.slices import slices
 from tagwright.tagging.text.word_hashes import hash_words
 

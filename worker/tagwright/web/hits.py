@@ -9,7 +9,7 @@ from tagwright.engine.search import Choice, Hit, Searcher
 from tagwright.indexing.write.stored import read_tags
 from tagwright.tagging.documents import DocumentError, read_text
 from tagwright.tagging.method import Tag
-from tagwright.tagging.text.cleaning.markup import without_markup
+from tagwright.tagging.text.cleaning.html_text import shown_text
 from tagwright.web.marks import Segment, segments, snippet
 
 TITLE_CHARS = 300
@@ -84,7 +84,7 @@ def _shown(searcher: Searcher, hit: Hit) -> tuple[str, str, bool]:
         stored = read_text(hit.source, tuple(searcher.fields))
     except DocumentError:
         return "", "", True
-    title, text = (without_markup(part[:TEXT_CHARS]).strip() for part in (stored.title, stored.body))
+    title, text = (shown_text(part[:TEXT_CHARS]).strip() for part in (stored.title, stored.body))
     if len(title) > TITLE_CHARS:
         # The first field need not be a real title.
         title, text = "", f"{title}\n\n{text}"

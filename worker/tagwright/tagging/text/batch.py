@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.cleaning.markup import plain
 from tagwright.tagging.text.tokens.word_starts import word_starts
 
 # The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
@@ -53,7 +52,9 @@ class Batch:
 
     @_Once
     def _parts(self) -> list[str]:
-        return [part and plain(part) for text in self.texts for part in (text.title, text.body)]
+        from tagwright.tagging.text.cleaning.plain_text import plain_parts
+
+        return [part for text in self.texts for part in plain_parts(text.title, text.body, text.language)]
 
     @_Once
     def _edges(self) -> NDArray[np.int64]:  # [2 * texts + 1] where each part starts in `joined`

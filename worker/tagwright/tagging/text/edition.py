@@ -4,7 +4,7 @@ from tagwright.tagging.digests import shipped_digest
 from tagwright.tagging.text.characters import DATA
 
 # As `Method.version`: raise it whenever the same text would be cleaned, cut or spelled otherwise.
-VERSION = 1
+VERSION = 2
 
 
 def edition() -> dict[str, int | str]:

@@ -1,1 +1,1 @@
-"""What is taken out of a text before it is read: markup, headers and signatures."""
+"""What happens to a text before it is tokenised: markup is read, page layout is undone, and secrets are cut out."""

@@ -1,4 +1,4 @@
-"""The parts of a text that are not its subject: mail headers, greetings, signatures, notices, bylines and code."""
+"""The parts of a text that are not its subject: mail headers, greetings, signatures, bylines, references and code."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.text.cleaning.papers import paper_spans
 from tagwright.tagging.text.cleaning.signatures import signature_start
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 
@@ -64,6 +65,7 @@ def find_asides(bodies: Sequence[str], offsets: Sequence[int], tokens: Tokens) -
 def _spans(body: str) -> Iterator[tuple[int, int]]:
     for found in _LINE.finditer("\n" + body):
         yield found.start(), found.end() - 1
+    yield from paper_spans(body)
     if not body.isascii() and any(mark in body for mark in _BYLINE_MARKS):
         yield from (found.span() for found in _BYLINE.finditer(body))
     is_mail, begin = bool(_LOOKS_LIKE_MAIL.search(body)), 0

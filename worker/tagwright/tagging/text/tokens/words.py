@@ -10,7 +10,7 @@ from tagwright.tagging.compute.hashing import SEED, Table, find, find_slot, tabl
 from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import characters
-from tagwright.tagging.text.cleaning.markup import plain
+from tagwright.tagging.text.cleaning.unicode_form import normal
 from tagwright.tagging.text.languages.lexicon import Lexicon, find_ending, lexicon
 from tagwright.tagging.text.languages.profiles import HAN, KANA, LATIN, THAI, TRAITS, USUAL
 from tagwright.tagging.text.tokens.tokeniser import Tokens
@@ -72,7 +72,7 @@ def look_up(
 
 @lru_cache(maxsize=16)
 def _hashed(stop_words: frozenset[str]) -> NDArray[np.uint64]:
-    return hash_words([plain(word).strip() for word in stop_words])
+    return hash_words([normal(word).strip() for word in stop_words])
 
 
 @lean_kernel
