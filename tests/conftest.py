@@ -40,13 +40,21 @@ def pytest_configure(config):
 
 
 @pytest.fixture(scope="session")
-def engine_url():
+def node():
+    """Our own OpenSearch. It has the ingest plugin, which does nothing until a pipeline uses it."""
+    if os.environ.get("ENGINE_URL"):
+        pytest.skip("ENGINE_URL names an engine that is not known to have our plugin.")
+    with OpenSearch(os.environ.get("ENGINE_VERSION") or "3.5", plugin=True) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def engine_url(request):
     if url := os.environ.get("ENGINE_URL"):
         yield url
         delete_all_named(connect(url), RUN)
     else:
-        with OpenSearch(os.environ.get("ENGINE_VERSION") or "3.5") as node:
-            yield node.url
+        yield request.getfixturevalue("node").url
 
 
 @pytest.fixture(scope="session")

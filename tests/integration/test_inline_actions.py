@@ -12,6 +12,7 @@ from support.serving import store_job
 from tagwright import TagwrightError
 from tagwright.engine.connection import open_client
 from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.write.destination import our_mapping
 from tagwright.inline import tagged
 
 
@@ -52,6 +53,22 @@ def test_corrections_apply(engine, client, index):
     helpers.bulk(client, tagged(client, [{"_index": index, "_id": 7, "title": "Heat pumps", "text": "A heat pump."}]))
     assert keywords(engine, index)["7"][:2] == ["by hand", "Heating"]
     assert backfill(engine, index).tagged == 0
+
+
+def test_a_data_stream_is_tagged_in_the_pipelines_own_field(engine, client, index_name, tmp_path):
+    (config := tmp_path / "p.toml").write_text('output = "labels"\n[taggers.keywords]')
+    template = {"index_patterns": [index_name], "data_stream": {}}
+    template["template"] = {"mappings": our_mapping(["keywords"], "labels")}
+    engine.request("PUT", f"/_index_template/{index_name}", template)
+    engine.request("PUT", f"/_data_stream/{index_name}")
+    store_job(engine, index_name, config=str(config))
+    source = document(1) | {"@timestamp": "2026-01-01"}
+    given = [source, json.dumps(source), source | {"labels.keywords": ["flat"]}]
+    actions = [{"_op_type": "create", "_index": index_name, "_id": n, "_source": s} for n, s in enumerate(given)]
+    helpers.bulk(client, tagged(client, actions))
+    found = sources(engine, index_name)
+    assert found["0"]["labels"]["keywords"] and found["0"] == found["1"] and "autotags" not in found["0"]
+    assert found["2"] == given[2]
 
 
 def test_updates_and_deletes_pass_unchanged(client, index):

@@ -1,6 +1,11 @@
-"""Two real nodes. The first is the only manager, so the cluster lives on without the second."""
+"""Two real nodes. The first is the only manager, so the cluster lives on without the second.
+
+Both have the ingest plugin. The second looks for its service behind TLS, and with a token.
+"""
 
 from contextlib import ExitStack, suppress
+
+import trustme
 
 from tagwright.demo.opensearch import OpenSearch
 from tagwright.engine.rest import EngineError
@@ -8,13 +13,18 @@ from tagwright.engine.rest import EngineError
 
 class Cluster:
     def __init__(self, version="3.5"):
-        self.nodes = self.first, self.second = OpenSearch(version), OpenSearch(version)
+        self.nodes = self.first, self.second = OpenSearch(version, plugin=True), OpenSearch(version, plugin=True)
+        self.authority = trustme.CA()
         self.first.settings = {"node.name": "first", "cluster.initial_cluster_manager_nodes": ["first"]}
         self.second.settings = {
             "node.name": "second",
             "node.roles": ["data", "ingest"],
             "discovery.seed_hosts": [f"127.0.0.1:{self.first.transport_port}"],
+            "tagwright.url": f"https://127.0.0.1:{self.second.service_port}",
+            "tagwright.ca_cert": "authority.pem",
         }
+        self.second.files["authority.pem"] = self.authority.cert_pem.bytes()
+        self.second.secrets["tagwright.token"] = "made-up-token"
         self.engine = self.first.engine()
 
     def __enter__(self):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tagwright.inline import rewriting, splicing
 from tagwright.inline.rewriting import indexing
 from tagwright.inline.splicing import stamped_bulk
-from tagwright.inline.stamps import Stamps
+from tagwright.inline.stamps import Stamp, Stamps
 
 JSON = {"Content-Type": "application/json"}
 
@@ -17,17 +17,20 @@ JSON = {"Content-Type": "application/json"}
 class Naming:
     """Stamps each document with where it goes, to show what the parser made of the request."""
 
+    def field(self, target, ingest):
+        return "autotags"
+
     def stamp(self, target, documents, ingest):
         if target == "broken":
             raise RuntimeError("no model")
-        return [{"to": f"{target}/{id}"} for id, _ in documents]
+        return [{"to": f"{target}/{id}"} for id, _, _ in documents]
 
 
 STAMPS = Stamps(Naming())
 
 
 def spliced(document, stamp):
-    return splicing.spliced(document, json.loads(document), stamp)
+    return splicing.spliced(document, json.loads(document), Stamp("autotags", stamp))
 
 
 def test_every_byte_of_the_document_stays():
@@ -80,8 +83,6 @@ not json
 
 {"index":{"_index":"broken"}}
 {"text":"x"}
-{"index":{}}
-{"autotags.keywords":["flat"]}
 {"index":{"_id":"é"}}
 {"text":"x"@default/é}
 """

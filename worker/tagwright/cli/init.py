@@ -31,29 +31,61 @@ def init(
     inline: Annotated[
         bool, typer.Option("--inline", help="Also store the job and our mapping, for tagging before indexing.")
     ] = False,
+    ingest: Annotated[
+        bool, typer.Option("--ingest", help="Also have the ingest plugin tag every document that is written.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="With --ingest: refuse a write while it cannot be tagged.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --ingest: do not ask first on a terminal.")] = False,
     external_versions: ExternalVersions = None,
     as_json: Json = False,
 ) -> None:
     """Check an index, show sample tags, and write a pipeline file. No document is changed."""
     from tagwright.engine.rest import connect
+    from tagwright.indexing.ingest import attaching
     from tagwright.indexing.jobs import preflight
 
+    if strict and not ingest:
+        raise TagwrightError("--strict is a setting of the ingest plugin. Give --ingest too.")
     start_logging(as_json)
+    inline = inline or ingest
     engine = connect(url)
     # An application that is known to use external versions may only tag inline, and that answer has to be kept.
     lenient = inline or external_versions == "consecutive"
     plan = preflight.plan(
-        engine, index, preflight.Choices(*choices), external_versions=external_versions, inline=lenient
+        engine,
+        index,
+        preflight.Choices(*choices),
+        external_versions=external_versions,
+        may_be_empty=ingest,
+        inline=lenient,
     )
     if not inline and plan.external_versions == "detect":
         if sys.stdin.isatty() and not as_json:
             plan.external_versions = _ask_about_versions()
         else:
             plan.notices.append("If the application indexes with version_type=external, say so: --external-versions.")
+    attachment = attaching.prepare(engine, plan, strict) if ingest else attaching.Attachment([], [])
+    plan.notices += [step.text for step in attachment.steps]
     announce(plan)
-    print_samples(sample_tags(engine, plan), as_json)
+    for warning in attachment.warnings:
+        log.warning("%s", warning)
+    print_samples(sample_tags(engine, plan) if plan.indices else [], as_json)
+    if dry_run:
+        return
+    if attachment.steps and sys.stdin.isatty() and not (yes or as_json):
+        typer.confirm("Make these changes?", abort=True, err=True)
     _write(out, plan.pipeline)
 
+    if ingest:
+        attaching.attach(engine, plan, attachment)
+        if problem := attaching.service_problem(engine, min(plan.indices, default=index)):
+            log.warning("%s. Is `tagwright serve` running there?", problem.rstrip("."))
+        log.info("The plugin now gets every write to %s. For the documents that are there already:", index)
+        log.info("Next: %s", shlex.join(["tagwright", "backfill", index]))
+        return
     if inline or plan.external_versions == "consecutive":
         preflight.begin_inline(engine, plan)
         log.info("Stored the job. Tag documents before they are indexed, with `tagwright proxy` or from Python.")

@@ -29,6 +29,7 @@ COMMANDS = (
     "mapping",
     "serve",
     "proxy",
+    "plugin",
     "remove",
     "demo",
 )

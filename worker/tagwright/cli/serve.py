@@ -16,7 +16,10 @@ from tagwright.indexing.jobs.application import SETTLE_SECONDS
 def serve(
     index: Annotated[
         str | None,
-        typer.Argument(metavar="[INDEX]", help="The index to search. Without one, only /tag and the playground."),
+        typer.Argument(
+            metavar="[INDEX]",
+            help="The index to search. Without one, only /tag, the playground and the ingest plugin's tags.",
+        ),
     ] = None,
     url: Url = DEFAULT_URL,
     host: Host = LOOPBACK,
@@ -58,8 +61,9 @@ def serve(
     config, fields = choices.config, choices.fields
     with address.listen() as listener:
         served = base = tagger = None
+        engine = connect(url)
         if index:
-            check_engine(engine := connect(url))
+            check_engine(engine)
             shown = field_names(fields) if fields else Pipeline.load(config).fields if config else ()
             served = ServedIndex(engine, index, shown)
         if not served or any(choice is not None for choice in choices):
@@ -67,6 +71,6 @@ def serve(
                 base = job_pipeline(served.engine, job)
             tagger = Tagger(Pipeline.from_options(*choices, base=base))
             tagger.warm_up()
-        app = build_app(served, tagger, token=token, curate=curate, settle=settle)
+        app = build_app(served, tagger, token=token, curate=curate, settle=settle, engine=engine)
         print(url_of(listener), flush=True)
         run(app, listener)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tagwright.demo.plugin_home import home_with_plugin, java_of, run_tool
 from tagwright.demo.process import free_port
 from tagwright.demo.programs import installed
 from tagwright.demo.server import Server
@@ -21,24 +22,34 @@ SHORT_LIVED = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-AlwaysPreTou
 
 
 class OpenSearch(Server):
-    """One node, alone unless its `settings` are replaced before the start. For a benchmark, set `short_lived=False`."""
+    """One node, alone unless its `settings` are replaced before the start. For a benchmark, set `short_lived=False`.
+
+    With `plugin` it has our ingest plugin, which looks for `tagwright serve` on `service_port`. `secrets` go into its
+    keystore, and `files` into its config folder.
+    """
 
     name = "OpenSearch"
 
-    def __init__(self, version: str = "3.5", *, heap_mb: int = 512, short_lived: bool = True) -> None:
+    def __init__(
+        self, version: str = "3.5", *, heap_mb: int = 512, short_lived: bool = True, plugin: bool = False
+    ) -> None:
         if version not in PACKAGES:
             raise TagwrightError(f"Cannot start OpenSearch {version!r}. Choose from {', '.join(PACKAGES)}.")
         super().__init__()
         self.url = f"http://127.0.0.1:{self.port}"
         self.transport_port = free_port()
         self.settings: dict[str, Any] = {"discovery.type": "single-node"}
-        self._version = version
+        self.service_port = free_port()
+        self.secrets: dict[str, str] = {}
+        self.files: dict[str, bytes] = {}
+        self._version, self._plugin = version, plugin
         self._jvm_options = [f"-Xms{heap_mb}m", f"-Xmx{heap_mb}m", *(SHORT_LIVED if short_lived else ())]
         self._short_lived = short_lived
 
     def configure(self, folder: Path) -> tuple[Sequence[str | Path], Mapping[str, str]]:
         prefix = installed(*PACKAGES[self._version])
         home, config = prefix / "libexec/opensearch", folder / "config"
+        home = home_with_plugin(prefix) if self._plugin else home
         (home / "plugins").mkdir(exist_ok=True)
         (home / "plugins").chmod(0o755)
         shutil.copytree(home / "config", config)
@@ -53,6 +64,7 @@ class OpenSearch(Server):
             "cluster.routing.allocation.disk.threshold_enabled": False,
             # A small heap is often nearly full just before a collection, which would trip the breaker.
             "indices.breaker.total.use_real_memory": False,
+            **({"tagwright.url": f"http://127.0.0.1:{self.service_port}"} if self._plugin else {}),
             **self.settings,
         }
         (config / "opensearch.yml").write_text("".join(f"{key}: {json.dumps(v)}\n" for key, v in settings.items()))
@@ -61,11 +73,12 @@ class OpenSearch(Server):
         stock = [line for line in (config / "jvm.options").read_text().splitlines() if not unwanted.search(line)]
         (config / "jvm.options").write_text("\n".join([*stock, *self._jvm_options, ""]))
         (folder / "tmp").mkdir()
-        return [home / "bin/opensearch"], {
-            "OPENSEARCH_JAVA_HOME": str(prefix / "lib/jvm"),
-            "OPENSEARCH_PATH_CONF": str(config),
-            "OPENSEARCH_TMPDIR": str(folder / "tmp"),
-        }
+        env = java_of(prefix) | {"OPENSEARCH_PATH_CONF": str(config), "OPENSEARCH_TMPDIR": str(folder / "tmp")}
+        for name, content in self.files.items():
+            (config / name).write_bytes(content)
+        for name, secret in self.secrets.items():
+            run_tool(home, "keystore", "add", "--stdin", "--force", name, env=env, given=secret)
+        return [home / "bin/opensearch"], env
 
     def ready(self) -> bool:
         try:

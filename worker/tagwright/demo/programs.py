@@ -7,6 +7,7 @@ import platform
 import re
 import shutil
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from tagwright.errors import TagwrightError
@@ -22,7 +23,17 @@ def programs_folder() -> Path:
 
 def installed(*specs: str) -> Path:
     """The prefix that holds these conda packages and all that they need."""
-    prefix = programs_folder() / re.sub(r"[^\w.]+", "-", "-".join(specs))
+
+    def fetch(prefix: Path) -> None:
+        print(f"Fetching {specs[0]} from conda-forge into {prefix}. This happens once.", file=sys.stderr)
+        asyncio.run(_fetch(specs, prefix))
+
+    return made_once(re.sub(r"[^\w.]+", "-", "-".join(specs)), fetch)
+
+
+def made_once(name: str, make: Callable[[Path], None]) -> Path:
+    """A folder among the programs, which `make` creates unless an earlier call has finished it."""
+    prefix = programs_folder() / name
     complete = prefix / ".complete"
     if complete.exists():
         return prefix
@@ -32,9 +43,8 @@ def installed(*specs: str) -> Path:
         with (prefix.parent / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not complete.exists():
-                print(f"Fetching {specs[0]} from conda-forge into {prefix}. This happens once.", file=sys.stderr)
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_fetch(specs, prefix))
+                make(prefix)
                 complete.touch()
     except OSError as error:
         raise TagwrightError(f"Cannot install into {prefix}: {error}. Set TAGWRIGHT_PROGRAMS to a folder.") from None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 from tagwright.engine.rest import Engine, EngineError, quoted
@@ -55,14 +54,6 @@ def write_index(engine: Engine, target: str) -> tuple[str, Settings] | None:
             if index["aliases"].get(target, {}).get("is_write_index") and name in indices:
                 return name, indices[name]
     return max(indices.items(), key=lambda item: int(item[1]["index.creation_date"]), default=None)
-
-
-def template_mappings(engine: Engine, name: str) -> list[dict[str, Any]]:
-    """The mappings that a new index of this name would get."""
-    if composed := (engine.request("POST", f"/_index_template/_simulate_index/{quoted(name)}") or {}).get("template"):
-        return [composed.get("mappings", {})]
-    legacy = engine.request("GET", "/_template").values()
-    return [t.get("mappings", {}) for t in legacy if any(fnmatchcase(name, pattern) for pattern in t["index_patterns"])]
 
 
 def put_mapping(engine: Engine, index: str, mapping: Mapping[str, Any]) -> None:

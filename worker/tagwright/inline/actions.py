@@ -11,14 +11,13 @@ from tagwright.engine.rest import Engine
 from tagwright.errors import TagwrightError
 from tagwright.indexing.write.stamping import Stamper
 from tagwright.inline.splicing import spliced, write_in
-from tagwright.inline.stamps import Stamps, Write
-from tagwright.tagging.documents import FIELD
+from tagwright.inline.stamps import Stamp, Stamps, Write
 
 
 def tagged(
     client: Any, actions: Iterable[Any], *, index: str | None = None, pipeline: str | None = None, batch_size: int = 500
 ) -> Iterator[Any]:
-    """The same actions in the same order, with `autotags` in each document that is indexed or created.
+    """The same actions in the same order, with our tags in each document that is indexed or created.
 
         helpers.bulk(client, tagged(client, actions))
 
@@ -64,8 +63,9 @@ def _write(action: Any, index: str | None, pipeline: str | None) -> Write | None
         raise TagwrightError("An action has no _index. Pass index=NAME to tagged(), as you do to the bulk helper.")
     try:
         # Through JSON and back, so that a tuple or a UUID is read as a worker will read it from the index.
-        id = msgspec.to_builtins(action.get("_id"), enc_hook=_plain)
-        return write_in(target, id, _json(action.get("_source", action)), action.get("pipeline") or pipeline)
+        address = [action.get("_id"), action.get("_routing", action.get("routing"))]
+        id, routing = msgspec.to_builtins(address, enc_hook=_plain)
+        return write_in(target, id, _json(action.get("_source", action)), action.get("pipeline") or pipeline, routing)
     except (TypeError, ValueError, msgspec.MsgspecError):
         return None
 
@@ -81,11 +81,11 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _with_stamp(action: Any, write: Write, stamp: dict[str, Any]) -> Any:
+def _with_stamp(action: Any, write: Write, stamp: Stamp) -> Any:
     if isinstance(action, str):
-        return spliced(action.encode(), write.source, stamp).decode()
+        return spliced(action.encode(), write.document.source, stamp).decode()
     if isinstance(action, bytes):
-        return spliced(action, write.source, stamp)
+        return spliced(action, write.document.source, stamp)
     if "_source" in action:
         return action | {"_source": _with_stamp(action["_source"], write, stamp)}
-    return action | {FIELD: stamp}
+    return action | {stamp.field: stamp.value}

@@ -83,9 +83,9 @@ class Proxy:
         body = b"".join(chunks)
         chunks.clear()
         # Where a parameter is repeated, the engine takes the last.
-        ingest = request.query.getall("pipeline", [None])[-1]
+        ingest, routing = (request.query.getall(name, [None])[-1] for name in ("pipeline", "routing"))
         try:
-            tagged = await asyncio.to_thread(documents.stamped, self._stamps, body, ingest)
+            tagged = await asyncio.to_thread(documents.stamped, self._stamps, body, ingest, routing)
         except Exception:
             log.exception("A request goes to the engine untagged.")
             tagged = body

@@ -30,15 +30,15 @@ class Indexing(NamedTuple):
     id: str | None
     encoding: str
 
-    def stamped(self, stamps: Stamps, body: bytes, ingest: str | None = None) -> bytes:
+    def stamped(self, stamps: Stamps, body: bytes, ingest: str | None = None, routing: str | None = None) -> bytes:
         """The body with tags, in the encoding that it came in."""
         plain = _decoded(body, self.encoding)
         if plain is None:
             return body
         if self.bulk:
-            tagged = stamped_bulk(stamps, plain, self.target, ingest)
+            tagged = stamped_bulk(stamps, plain, self.target, ingest, routing)
         else:
-            tagged = stamped_document(stamps, plain, self.target or "", self.id, ingest)
+            tagged = stamped_document(stamps, plain, self.target or "", self.id, ingest, routing)
         return body if tagged == plain else _encoded(tagged, self.encoding)
 
 

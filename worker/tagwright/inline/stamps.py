@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from tagwright.errors import TagwrightError
-from tagwright.indexing.write.stamping import Stamper
-from tagwright.tagging.documents import FIELD
+from tagwright.indexing.write.stamping import Incoming, Stamper
 
 log = logging.getLogger("tagwright.inline")
 
@@ -17,21 +16,25 @@ QUIET_SECONDS = 60
 
 class Write(NamedTuple):
     target: str
-    id: str | None
-    source: dict[str, Any]
+    document: Incoming
     ingest: str | None
 
 
-def write_of(target: object, id: object, source: object, ingest: object) -> Write | None:
+class Stamp(NamedTuple):
+    """What to put into a document, and under which key."""
+
+    field: str
+    value: dict[str, Any]
+
+
+def write_of(target: object, id: object, source: object, ingest: object, routing: object) -> Write | None:
     """None for a write that we do not understand: the engine judges it, and the feed tags it if it is taken."""
     if not (isinstance(target, str) and isinstance(source, dict) and isinstance(id, str | int | None)):
         return None
-    if not isinstance(ingest, str | None):
+    if not (isinstance(ingest, str | None) and isinstance(routing, str | int | None)):
         return None
-    # A flattened `"autotags.keywords"` key would be merged with our object, not replaced by it.
-    if any(key.startswith(f"{FIELD}.") for key in source):
-        return None
-    return Write(target, None if id is None else str(id), source, ingest)
+    id, routing = (None if value is None else str(value) for value in (id, routing))
+    return Write(target, Incoming(id, source, routing or None), ingest)
 
 
 class Stamps:
@@ -39,22 +42,23 @@ class Stamps:
         self.stamper = stamper
         self._quiet_until = 0.0
 
-    def of(self, writes: Sequence[Write | None]) -> list[dict[str, Any] | None]:
-        """The value of `autotags` for each write, or None where it goes to the engine as it came."""
+    def of(self, writes: Sequence[Write | None]) -> list[Stamp | None]:
+        """The tags for each write, or None where it goes to the engine as it came."""
         by_target: defaultdict[tuple[str, str | None], dict[int, Write]] = defaultdict(dict)
         for position, write in enumerate(writes):
             if write:
                 by_target[write.target, write.ingest][position] = write
 
-        stamps: list[dict[str, Any] | None] = [None] * len(writes)
+        stamps: list[Stamp | None] = [None] * len(writes)
         for (target, ingest), its_writes in by_target.items():
             try:
-                values = self.stamper.stamp(target, [(write.id, write.source) for write in its_writes.values()], ingest)
+                field = self.stamper.field(target, ingest)
+                values = self.stamper.stamp(target, [write.document for write in its_writes.values()], ingest)
             except Exception as error:
                 self._warn(target, error)
                 continue
             for position, value in zip(its_writes, values, strict=True):
-                stamps[position] = value
+                stamps[position] = None if value is None else Stamp(field, value)
         return stamps
 
     def _warn(self, target: str, error: Exception) -> None:

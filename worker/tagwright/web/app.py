@@ -14,9 +14,11 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry
 from starlette.types import ASGIApp
 
+from tagwright.engine.rest import Engine
 from tagwright.tagging.tagger import Tagger
 from tagwright.web.correction_routes import correction_routes
 from tagwright.web.guard import Guard, public
+from tagwright.web.ingest_route import ingest_route
 from tagwright.web.playground import Playground
 from tagwright.web.problems import answer_problems
 from tagwright.web.search_routes import search_routes
@@ -32,9 +34,15 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 def build_app(
-    served: ServedIndex | None, tagger: Tagger | None, *, token: str | None, curate: bool, settle: float
+    served: ServedIndex | None,
+    tagger: Tagger | None,
+    *,
+    token: str | None,
+    curate: bool,
+    settle: float,
+    engine: Engine | None = None,
 ) -> ASGIApp:
-    """Without a `tagger`, /tag follows the pipeline of the index's job."""
+    """Without a `tagger`, /tag follows the pipeline of the index's job. `engine` is for /ingest without `served`."""
     # FastAPI's /docs and /redoc would load scripts from other hosts.
     app = FastAPI(
         title="Tagwright",
@@ -47,6 +55,8 @@ def build_app(
     answer_problems(app)
     app.include_router(tag_routes(served, tagger, playground))
     app.include_router(status_routes(served, curate, playground, registry))
+    if engine := served.engine if served else engine:
+        app.include_router(ingest_route(engine, served.target if served else None))
     if served:
         app.include_router(search_routes(served))
         if curate:

@@ -14,6 +14,7 @@ from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.sweep import KEEP, Revise, Sweep
 from tagwright.indexing.feed import leases
+from tagwright.indexing.ingest.detaching import detach
 from tagwright.indexing.jobs import ownership
 from tagwright.indexing.jobs.records import Correction, Failure, Heartbeat, Job, Owner, Progress
 from tagwright.indexing.work import Counts
@@ -32,6 +33,7 @@ def remove(
     for name, uuid in uuids.items():
         if any(leases.live_holder(store, progress) for progress in store.find(Progress, uuid=uuid)):
             raise TagwrightError(f"A feed is at work on {name}, and would tag it again. Stop `tagwright run` first.")
+    detach(engine, target)
     owning = ownership.owning_jobs(engine, uuids)
     keys = {one.key for one in (job, *owning.values()) if one}
     unowned = job or Job(key="", job="", target=target, pipeline={}, config="", fields=[], taggers=[])

@@ -1,0 +1,111 @@
+"""POST /ingest: tags for the documents that the ingest plugin holds. The other end is the plugin's Service.java.
+
+A request is a line of JSON that names the index, and then a line for each document. The node sends only the fields in
+the `selection` that we last gave it. Where that is missing or out of date, it gets the right one and no tags.
+"""
+
+from typing import Any
+
+import msgspec
+from anyio import CapacityLimiter, to_thread
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from tagwright.engine import alias
+from tagwright.engine.rest import Engine
+from tagwright.engine.source import SourceReader, strict
+from tagwright.engine.state import Store
+from tagwright.errors import TagwrightError
+from tagwright.indexing.jobs.records import Job
+from tagwright.indexing.write.stamping import Incoming, Stamper
+from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.documents import CONVENTIONAL, FIELD
+
+FORMAT = 1
+THREADS = 16
+# What `_simulate` calls the index of a document that names none.
+NO_INDEX = "_index"
+
+
+class Selection(msgspec.Struct):
+    """The field for the tags, and those to send: dotted `paths`, and top-level names in `any_case`."""
+
+    output: str
+    paths: list[str]
+    any_case: list[str]
+
+
+class Head(msgspec.Struct):
+    format: int
+    index: str
+    selection: Selection | None = None
+
+
+class Excerpt(msgspec.Struct, gc=False):
+    source: dict[str, Any]
+    id: str | None = None
+    routing: str | None = None
+
+
+_head, _excerpts = msgspec.json.Decoder(Head), msgspec.json.Decoder(Excerpt)
+
+
+def ingest_route(engine: Engine, default: str | None) -> APIRouter:
+    """It serves every job of the cluster. `default` is the index of a simulated document that names none."""
+    routes, threads = APIRouter(), CapacityLimiter(THREADS)
+    # Read-only, because the engine has not yet said whether the document's sender may write.
+    stamper = Stamper(engine, read_only=True, in_pipeline=True)
+
+    def tags(head: Head, documents: list[Incoming]) -> dict[str, Any]:
+        if head.format != FORMAT:
+            raise TagwrightError(f"The plugin speaks format {head.format}, and the service {FORMAT}. Build it anew.")
+        if head.index.startswith(alias.PREFIX):
+            # A worker's own write has its tags already, and they may be newer than what we know of the job.
+            return {"selection": Selection(FIELD, [], []), "values": [None] * len(documents)}
+        index = (default or _only_job(engine)) if head.index == NO_INDEX else head.index
+        if (selection := _selection(stamper.pipeline(index))) != head.selection:
+            return {"selection": selection}
+        return {"selection": selection, "values": stamper.stamp(index, documents)}
+
+    def answer(body: bytes) -> bytes:
+        head, documents = _decoded(body)
+        try:
+            reply = tags(head, documents)
+        except TagwrightError as error:
+            # Not an HTTP error, which the node would take to mean that the service is out of order for all indices.
+            reply = {"refused": str(error)}
+        return msgspec.json.encode({"format": FORMAT} | reply)
+
+    async def ingest(request: Request) -> Response:
+        reply = await to_thread.run_sync(answer, await request.body(), limiter=threads)
+        return Response(reply, media_type="application/json")
+
+    routes.add_api_route("/ingest", ingest, methods=["POST"], include_in_schema=False)
+    return routes
+
+
+def _selection(pipeline: Pipeline) -> Selection:
+    conventional = any(not (tagger.fields or pipeline.fields) for tagger in pipeline.taggers.values())
+    return Selection(pipeline.output, list(pipeline.source_fields), list(CONVENTIONAL) if conventional else [])
+
+
+def _only_job(engine: Engine) -> str:
+    if len(jobs := list(Store(engine).find(Job))) != 1:
+        raise TagwrightError("Give the simulated document an _index, to say which job is to tag it.")
+    return jobs[0].target
+
+
+def _decoded(body: bytes) -> tuple[Head, list[Incoming]]:
+    try:
+        head, *lines = body.split(b"\n")
+        return _head.decode(head), [_document(line) for line in lines]
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+        raise HTTPException(400, "This path is for the ingest plugin. To tag documents, use /tag.") from None
+
+
+def _document(line: bytes) -> Incoming:
+    try:
+        excerpt = _excerpts.decode(line)
+    except msgspec.DecodeError:
+        # Half of a surrogate pair, which is read here as a worker reads it.
+        excerpt = msgspec.convert(SourceReader().read(strict(line))[0], Excerpt)
+    return Incoming(excerpt.id, excerpt.source, excerpt.routing)
