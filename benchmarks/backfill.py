@@ -17,7 +17,7 @@ from stack import corpus, cpu_seconds, engine_parser, every, family, main
 
 from tagwright.engine.reads import ShardReader
 from tagwright.engine.shards import shard_stats
-from tagwright.indexing.write.destination import our_mapping
+from tagwright.indexing.write.field_mapping import our_mapping
 
 
 def newsgroups(args, services):

@@ -14,7 +14,7 @@ from support.sample_index import DOCUMENTS, tagwright
 from tagwright import Tagger
 from tagwright.demo.loading import load
 from tagwright.demo.process import Process, free_port
-from tagwright.engine.connection import open_client
+from tagwright.engine.access.connection import open_client
 from tagwright.engine.rest import Engine
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.formats.document_files import read_documents

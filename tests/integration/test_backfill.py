@@ -13,6 +13,7 @@ from support.feeds import (
     keywords,
     open_feed,
     put,
+    remove,
     sources,
     writes,
     wrongly_tagged,
@@ -28,11 +29,8 @@ from tagwright.indexing.jobs.ownership import find_job
 from tagwright.indexing.jobs.records import Progress
 from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write.destination import Destination
 from tagwright.indexing.write.stored import read_tags
-
-
-def remove(engine, target, keep_tags=False):
-    return removal.remove(engine, target, keep_tags=keep_tags, during_loads=False, on_page=lambda counts: None)
 
 
 def test_tags_every_shard_and_a_rerun_reads_nothing(engine, index_name):
@@ -250,13 +248,13 @@ def test_remove_reaches_a_document_that_is_edited_before_its_turn(engine, index_
 def test_remove_says_so_where_the_application_keeps_ahead_of_it(engine, index_name, monkeypatch):
     put(engine, index_name, 2)
     backfill(engine, index_name)
-    without_tags = removal._without_tags
+    write = Destination.write
 
-    def overtaken(hit, source):
-        put(engine, index_name, {"1": {"doc": {"seen": hit.seq_no}}}, op="update")
-        return without_tags(hit, source)
+    def overtaken(self, engine, job, changes):
+        put(engine, index_name, {"1": {"doc": {"seen": changes[-1].hit.seq_no}}}, op="update")
+        return write(self, engine, job, changes)
 
-    monkeypatch.setattr(removal, "_without_tags", overtaken)
+    monkeypatch.setattr(Destination, "write", overtaken)
     assert "Run it again" in remove(engine, index_name)[1][index_name]
     assert find_job(engine, index_name)
 

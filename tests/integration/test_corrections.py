@@ -11,7 +11,7 @@ from tagwright.indexing.curate.objections import CorrectionError
 from tagwright.indexing.feed import upkeep
 from tagwright.indexing.jobs.ownership import find_job
 from tagwright.indexing.work import Counts
-from tagwright.indexing.write.destination import our_mapping
+from tagwright.indexing.write.field_mapping import our_mapping
 from tagwright.indexing.write.stamping import Stamper
 
 

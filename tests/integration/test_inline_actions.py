@@ -10,9 +10,9 @@ from opensearchpy import helpers
 from support.feeds import backfill, create, document, keywords, sources, writes, wrongly_tagged
 from support.serving import store_job
 from tagwright import TagwrightError
-from tagwright.engine.connection import open_client
+from tagwright.engine.access.connection import open_client
 from tagwright.indexing.curate.curation import Curation
-from tagwright.indexing.write.destination import our_mapping
+from tagwright.indexing.write.field_mapping import our_mapping
 from tagwright.inline import tagged
 
 

@@ -16,12 +16,14 @@ from support.feeds import (
     open_feed,
     put,
     raw_source,
+    remove,
     sources,
+    while_tagging,
     writes,
     wrongly_tagged,
 )
-from tagwright import Tagger, TagwrightError
-from tagwright.engine.source import SourceReader
+from tagwright import TagwrightError
+from tagwright.engine.source import survives_update
 from tagwright.indexing.feed import catch_up as backfill_module
 from tagwright.indexing.feed import upkeep
 from tagwright.indexing.feed.second_try import retry
@@ -48,27 +50,15 @@ def loosely_mapped(engine, index, **settings):
     )
 
 
-@pytest.fixture
-def while_tagging(monkeypatch):
-    """Has the application act once, between a worker's read and its write."""
-
-    def arrange(act):
-        pending, scored = [act], Tagger.scored_inputs
-
-        def racing(self, inputs):
-            if pending and "inspected" in repr(inputs):
-                pending.pop()()
-            return scored(self, inputs)
-
-        monkeypatch.setattr(Tagger, "scored_inputs", racing)
-
-    return arrange
+# With nothing declared a write keeps `_version`. Where external versions are ruled out, it is a conditional one.
+both_writes = pytest.mark.parametrize("declared", [None, "none"])
 
 
-def test_numbers_keep_their_digits(engine, index_name):
+@both_writes
+def test_numbers_keep_their_digits(engine, index_name, declared):
     loosely_mapped(engine, index_name)
     put(engine, index_name, {n.decode(): b'{%b, "n": %b, "deep": [{"x": %b}]}' % (TEXT, n, n) for n in NUMBERS})
-    assert backfill(engine, index_name) == Counts(tagged=len(NUMBERS))
+    assert backfill(engine, index_name, external_versions=declared) == Counts(tagged=len(NUMBERS))
     assert backfill(engine, index_name, top=1) == Counts(tagged=len(NUMBERS))
     for number in NUMBERS:
         assert re.findall(rb'"[nx]": ?([^,}]+)', raw_source(engine, index_name, number.decode())) == [number] * 2
@@ -85,26 +75,29 @@ def test_we_know_which_numbers_an_update_alters(engine, index_name):
     put(engine, index_name, {id: {"doc": {"z": 1}} for id in raws}, op="update")
     reply = engine.raw("POST", f"/{index_name}/_search", {"size": 1000})
     after = {id.decode(): kept + b"}" for id, kept in re.findall(rb'"_id":"(\d+)".*?"_source":(\{"n":[^,]+)', reply)}
-    safe = [id for id, raw in raws.items() if SourceReader().read(raw)[1]]
+    safe = [id for id, raw in raws.items() if survives_update(raw)]
     assert len(safe) > 100
     assert [raws[id] for id in safe if after[id] != raws[id]] == []
 
 
-def test_sources_that_only_the_engine_can_parse(engine, index_name):
+@both_writes
+def test_sources_that_only_the_engine_can_parse(engine, index_name, declared):
     loosely_mapped(engine, index_name)
     odd = {
         "cut": b'{"text": "The coral reef \\ud83d"}',
         "cut and number": b'{"text": "The coral reef \\ud83d\\ude00 \\\\ud83d", "cut": "\\ude00", "n": 1.10}',
+        "mark": b'\xef\xbb\xbf{"text": "The coral reef \xef\xbb\xbf"}',
         "lines": b'{\n  "text": "The coral reef // is not a comment", /* but this is */\n  "deep": {\n"n": 1.10}\n}',
     }
     for id, raw in odd.items():
         engine.request("PUT", f"/{index_name}/_doc/{id.replace(' ', '%20')}", raw)
-    assert backfill(engine, index_name) == Counts(tagged=3)
+    assert backfill(engine, index_name, external_versions=declared) == Counts(tagged=4)
     for id, raw in odd.items():
         before = json.loads(raw.replace(b"/* but this is */", b""), parse_float=str)
         after = json.loads(raw_source(engine, index_name, id), parse_float=str)
         assert "coral reef" in after.pop("autotags")["keywords"]
         assert after == before
+    assert remove(engine, index_name)[0].tagged == 4
 
 
 def test_ingest_pipelines_never_run_again(engine, index_name):
@@ -115,7 +108,7 @@ def test_ingest_pipelines_never_run_again(engine, index_name):
     put(engine, index_name, {"plain": b"{%b}" % TEXT, "number": b'{%b, "n": 1.10}' % TEXT})
     settings = {"default_pipeline": index_name, "final_pipeline": index_name}
     engine.request("PUT", f"/{index_name}/_settings", settings)
-    assert backfill(engine, index_name) == Counts(tagged=1, skipped=1)
+    assert backfill(engine, index_name, external_versions="none") == Counts(tagged=1, skipped=1)
     (failure,) = job_status(engine, index_name).failures
     assert (failure.id, failure.kind, "final pipeline" in failure.reason) == ("number", "skipped", True)
 
@@ -145,33 +138,16 @@ def test_an_index_with_a_partial_source_is_refused(engine, index_name, source, r
     assert writes(engine, index_name) == 2
 
 
-def test_external_versions_are_refused_unless_declared_spaced(engine, index_name):
-    put(engine, index_name, {"1": document(1)}, version=1_700_000_000, version_type="external")
-    with pytest.raises(TagwrightError, match="uses external versions"):
-        backfill(engine, index_name)
-    assert backfill(engine, index_name, external_versions="spaced") == Counts(tagged=1)
-    put(engine, index_name, {"1": document(2)}, version=1_700_000_060, version_type="external")
-    assert backfill(engine, index_name) == Counts(tagged=1)
-
-
-def test_external_versions_that_begin_later_stop_the_writes(engine, index_name):
-    put(engine, index_name, 1)
-    with open_feed(engine, index_name) as feed:
-        follow(feed, lambda: feed.counts.tagged)
-        put(engine, index_name, {"x": document(1)}, version=40, version_type="external")
-        follow(feed, lambda: feed.indices[0].hold)
-    put(engine, index_name, {"x": document(2)}, version=41, version_type="external")
-
-
-def test_the_application_wins_a_race(engine, index_name, while_tagging):
+@both_writes
+def test_the_application_wins_a_race(engine, index_name, monkeypatch, declared):
     put(engine, index_name, 3)
 
     def act():
         put(engine, index_name, {"0": {"text": "Glacier melt."}})
         engine.request("DELETE", f"/{index_name}/_doc/1")
 
-    while_tagging(act)
-    assert backfill(engine, index_name) == Counts(tagged=2, conflicts=2)
+    while_tagging(monkeypatch, act)
+    assert backfill(engine, index_name, external_versions=declared) == Counts(tagged=2, conflicts=2)
     assert sorted(sources(engine, index_name)) == ["0", "2"]
     assert not wrongly_tagged(engine, index_name)
 

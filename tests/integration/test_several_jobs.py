@@ -40,7 +40,7 @@ def test_status_calls_neither_outdated(engine, names):
 
 def test_remove_keeps_to_each_jobs_external_versions(engine, names):
     pattern, first, second = names
-    change_job(engine, find_job(engine, second).key, lambda job: setattr(job, "external_versions", "consecutive"))
+    change_job(engine, find_job(engine, second).key, lambda job: setattr(job, "external_versions", "repeated"))
     before = writes(engine, second)
     _, left = removal.remove(engine, pattern, keep_tags=False, during_loads=False, on_page=lambda counts: None)
     assert (list(left), writes(engine, second)) == ([second], before)

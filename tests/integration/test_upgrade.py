@@ -34,6 +34,7 @@ def old_job(engine, index_name, monkeypatch):
     )
     for _ in range(2):
         put(engine, index_name, stored["documents"])
+    engine.request("PUT", f"/{index_name}/_alias/tagwright-write-{stats.uuid.encode().hex()}", {"is_hidden": True})
     Store(engine).ensure()
     ensure_index(engine, files_index(), "files")
     put(engine, state_index(), stored["state"])
@@ -71,6 +72,16 @@ def test_the_same_options_under_another_name_are_no_change(engine, index_name, o
     engine.request("PUT", f"/{index_name}/_alias/{index_name}-alias")
     with open_feed(engine, f"{index_name}-alias", method="auto") as feed:
         assert feed.job.key == old_job.key
+
+
+def test_a_job_that_has_been_raising_versions_is_not_asked_about_them(engine, index_name, old_job):
+    engine.request("PUT", f"/_ingest/pipeline/{index_name}", {"processors": []})
+    engine.request("PUT", f"/{index_name}/_settings", {"final_pipeline": index_name})
+    put(engine, index_name, {"by id": document(1), "by feed": document(2)})
+    assert tag_ids(engine, index_name, ["by id"], 120) == Counts(tagged=1)
+    with open_feed(engine, index_name) as feed:
+        follow(feed, lambda: feed.counts.tagged)
+    assert feed.job.external_versions == "none"
 
 
 def test_the_pipeline_names_our_field(engine, index_name, tmp_path):

@@ -32,19 +32,22 @@ ENDPOINTS = {
     f"POST {NAME}/_search": f"preference routing allow_partial_search_results request_cache terminate_after {INDICES}",
     f"POST {NAME}/_count": f"preference routing terminate_after {INDICES}",
     f"POST {NAME}/_msearch": "",
-    f"POST {NAME}/_mget": "preference realtime _source",
+    f"POST {NAME}/_mget": "preference realtime _source _source_exclude_vectors",
     f"GET {NAME}/_field_caps": f"fields {INDICES}",
     f"POST {NAME}/_bulk": "require_alias pipeline refresh timeout",
     f"POST {NAME}/_delete_by_query": "conflicts refresh",
     f"GET {NAME}/_doc/[^/]+": "realtime routing preference _source _source_includes",
     f"PUT {NAME}/_doc/[^/]+": f"op_type {CONDITION}",
     f"DELETE {NAME}/_doc/[^/]+": CONDITION,
+    "GET /_(index_|component_)?template": "",
+    "(PUT|DELETE) /_(index_|component_)?template/[^/]+": "",
     "GET /_tasks": "actions detailed",
     "GET /_cluster/state/metadata/[^/]+": INDICES,
 }
 
 # OpenSearch without plugins has no vectors, so a field of floats with this name stands in for one.
 VECTOR = "embedding"
+WHOLE_SOURCE = b'"_source":{"exclude_vectors":false}'
 
 
 class Elasticsearch(HttpRelay):
@@ -67,6 +70,10 @@ class Elasticsearch(HttpRelay):
         if request.path.endswith("/_search") and re.fullmatch(r"_shards:[\d,]+", params.get("preference", "")):
             # A search that is not pinned to a node may land on any copy. Here it always gets the worse one.
             params["preference"] += "|_replica_first"
+        whole = params.pop("_source_exclude_vectors", None) == "false" or WHOLE_SOURCE in request.body
+        if whole and self.version.startswith("7."):
+            self.refused.append(f"{request.target}: this release cannot be asked for vectors")
+        request.body = request.body.replace(WHOLE_SOURCE, b'"_source":true')
         status, reply = self._forward(request, f"{request.path}?{urlencode(params)}".removesuffix("?"))
         if status == 200 and request.path == "/":
             version = {"number": self.version, "build_flavor": "default", "build_type": "tar"}
@@ -75,7 +82,7 @@ class Elasticsearch(HttpRelay):
             reply = reply.replace(
                 b'"%b":{"type":"float"' % VECTOR.encode(), b'"%b":{"type":"dense_vector"' % VECTOR.encode()
             )
-        if self.version.startswith("9.") and request.path.endswith(("/_search", "/_mget")):
+        if self.version.startswith("9.2") and not whole and request.path.endswith(("/_search", "/_mget")):
             reply = re.sub(rb'"%b":\[[^\]]*\],' % VECTOR.encode(), b"", reply)
         return status, reply
 

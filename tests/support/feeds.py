@@ -7,6 +7,7 @@ from contextlib import closing
 
 from tagwright import Tagger
 from tagwright.engine.rest import quoted
+from tagwright.indexing.curate import removal
 from tagwright.indexing.feed import upkeep
 from tagwright.indexing.feed.catch_up import Backfill
 from tagwright.indexing.feed.loop import Feed, FeedOptions
@@ -96,7 +97,7 @@ class HereRunner:
 
 
 def open_feed(engine, target, *, retag=False, runner=None, settle=0, max_rate=None, during_loads=False, **options):
-    planning = {key: options.pop(key) for key in ("like", "external_versions") if key in options}
+    planning = {key: options.pop(key) for key in ("like", "external_versions", "ask") if key in options}
     plan = preflight.plan(engine, target, preflight.Choices(**options), may_be_empty=not retag, **planning)
     job = preflight.begin(engine, plan, retag=retag, during_loads=during_loads)
     return closing(Feed(engine, job, target, runner or HereRunner(engine), FeedOptions(settle, max_rate)))
@@ -110,6 +111,22 @@ def backfill(engine, target, unfinished=(), **options):
     assert sorted(work.unfinished) == sorted(unfinished), work.unfinished
     upkeep.finish(engine, feed.job, 0)
     return feed.counts
+
+
+def remove(engine, target, keep_tags=False):
+    return removal.remove(engine, target, keep_tags=keep_tags, during_loads=False, on_page=lambda counts: None)
+
+
+def while_tagging(monkeypatch, act):
+    """Has the application act once, between a worker's read of a made-up document and its write."""
+    pending, scored = [act], Tagger.scored_inputs
+
+    def racing(self, inputs):
+        if pending and "inspected" in repr(inputs):
+            pending.pop()()
+        return scored(self, inputs)
+
+    monkeypatch.setattr(Tagger, "scored_inputs", racing)
 
 
 def follow(feed, until, seconds=60):

@@ -17,8 +17,8 @@ from kombu.utils.url import parse_url
 from support.certificates import Certificates
 from support.relays import HttpRelay, TcpRelay
 from tagwright.demo.process import free_port
-from tagwright.engine.connection import anonymous, open_client
-from tagwright.engine.hosts import parse_hosts
+from tagwright.engine.access.connection import anonymous, open_client
+from tagwright.engine.access.hosts import parse_hosts
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
 from tagwright.tasks.broker import broker_address, broker_settings
@@ -178,7 +178,7 @@ def test_idle_sockets_are_not_trusted(monkeypatch):
         link.state = "stalled"
         time.sleep(0.5)
         link.state = "open"
-        monkeypatch.setattr("tagwright.engine.connection.IDLE_SECONDS", 0.4)
+        monkeypatch.setattr("tagwright.engine.access.connection.IDLE_SECONDS", 0.4)
         assert engine.request("GET", "/") == {"ok": True}
 
 

@@ -1,10 +1,12 @@
-"""What format 1 put in users' clusters. Every later release has to read these, so never edit them."""
+"""What earlier releases put in users' clusters. Every later release has to read these, so never edit them."""
+
+import random
 
 import msgspec
 import pytest
 
 from tagwright.indexing.jobs import records
-from tagwright.indexing.write.stored import read_stored, read_tags
+from tagwright.indexing.write.stored import NOTHING, Stored, read_stored, read_tags
 from tagwright.tagging.documents import DocumentError
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Text
@@ -24,6 +26,15 @@ TAGS = {
                 "computed": [["coral reef", 0.8, "Coral reefs"]],
             }
         ],
+    },
+}
+PACKED_TAGS = {
+    "keywords": ["coral reef", "nasa", "mouse"],
+    "_details": {
+        "format": 2,
+        "config": "e118aac6cc1e828b",
+        "fingerprint": "5d0c1f6b9a7e",
+        "taggers": [["keywords", "GyAV9PwB", ["Mice"]]],
     },
 }
 COUNTS = {"tagged": 5, "unchanged": 4, "skipped": 3, "failed": 2, "conflicts": 1}
@@ -82,9 +93,31 @@ def test_stored_tags_open_and_their_fingerprint_still_fits():
     assert not stored.fits((Text("Coral reefs", "They recover."),))
 
 
+def test_packed_tags_open():
+    tags = [Tag("coral reef", 0.8, "Coral reefs"), Tag("nasa", 0.5, "NASA"), Tag("mouse", 0.001, "Mice")]
+    assert read_tags({"autotags": PACKED_TAGS}) == {"keywords": tags}
+
+
+def test_tags_of_format_1_lose_nothing_when_they_are_written_again():
+    old = read_stored({"autotags": TAGS})
+    new = read_stored({"autotags": msgspec.json.decode(msgspec.json.encode(old.value(old)))})
+    assert (new.tags, new.computed, new.corrections) == (old.tags, old.computed, old.corrections)
+    assert new.fits((Text("Coral reefs", "They bleach."),))
+
+
+def test_any_score_and_spelling_comes_back():
+    rng, words = random.Random(0), ["reef", "Reefs", "heat pump", "Heat-Pump", "ß", "SS", "city", "cities", "珊瑚", ""]
+    for _ in range(200):
+        tags = [
+            Tag(rng.choice(words[:-1]), rng.randint(0, 1000) / 1000, rng.choice(words)) for _ in range(rng.randrange(6))
+        ]
+        value = Stored({"k": tags}, {"k": tags}).value(NOTHING)
+        assert read_tags({"autotags": value}) == {"k": tags}
+
+
 def test_tags_of_a_later_format_are_not_overwritten():
-    with pytest.raises(DocumentError, match="format 2"):
-        read_stored({"autotags": {"_details": {"format": 2}}})
+    with pytest.raises(DocumentError, match="format 3"):
+        read_stored({"autotags": {"_details": {"format": 3}}})
 
 
 @pytest.mark.parametrize("kind", STATE)

@@ -9,7 +9,16 @@ from typing import Annotated
 import typer
 
 from tagwright.cli.feed_options import Feeding
-from tagwright.cli.feeding import announce, check_finished, open_feed, print_counts, print_samples, sample_tags
+from tagwright.cli.feeding import (
+    announce,
+    check_finished,
+    confirm,
+    open_feed,
+    print_counts,
+    print_samples,
+    sample_tags,
+    version_question,
+)
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.cli.terminal import now_and_then
@@ -41,13 +50,19 @@ def backfill(
     start_logging(as_json)
     engine = connect(url)
     plan = preflight.plan(
-        engine, index, preflight.Choices(*choices), like=like, external_versions=feeding.external_versions
+        engine,
+        index,
+        preflight.Choices(*choices),
+        like=like,
+        external_versions=feeding.external_versions,
+        ask=version_question(as_json),
     )
     announce(plan)
     if dry_run:
         print_samples(sample_tags(engine, plan), as_json)
         log.info("This was a dry run. Nothing was changed.")
         return
+    confirm(plan, feeding.yes, as_json)
     with open_feed(engine, url, plan, feeding, retag=True) as (feed, stop), _progress(as_json) as show:
         work = Backfill(feed)
         finished = work.run(stop.is_set, lambda: show(feed.counts.total, work.expected, feed.rate))

@@ -27,8 +27,12 @@ ExternalVersions = Annotated[
     Option(
         "--external-versions",
         envvar="TAGWRIGHT_EXTERNAL_VERSIONS",
-        help="How the application uses version_type=external. spaced: never rising by just one, as with timestamps.",
+        help="How the application uses version_type=external. Needed only where we ask for it.",
     ),
+]
+Yes = Annotated[
+    bool,
+    Option("--yes", "-y", envvar="TAGWRIGHT_YES", help="Empty the facets that a new pipeline drops, without asking."),
 ]
 TaskTimeout = Annotated[
     float,
@@ -46,3 +50,4 @@ class Feeding(NamedTuple):
     during_loads: DuringLoads = False
     external_versions: ExternalVersions = None
     task_timeout: TaskTimeout = TASK_TIMEOUT
+    yes: Yes = False

@@ -2,19 +2,23 @@
 
 import logging
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
+import typer
+
 from tagwright.cli.feed_options import Feeding
 from tagwright.cli.terminal import print_json, printable
 from tagwright.errors import TagwrightError
+from tagwright.indexing.jobs.application import ExternalVersions
 
 if TYPE_CHECKING:
     from tagwright.engine.rest import Engine
     from tagwright.indexing.feed.loop import Feed
-    from tagwright.indexing.jobs.preflight import Plan
+    from tagwright.indexing.jobs.preflight import Ask, Plan
     from tagwright.indexing.work import Counts
 
 log = logging.getLogger(__name__)
@@ -27,6 +31,42 @@ def announce(plan: "Plan") -> None:
         log.info("%s", notice)
     for reason in plan.refused.values():
         log.warning("%s", reason)
+
+    for name, documents in plan.dropped.items():
+        log.warning(
+            "This pipeline does not fill %s.%s. Each of the %s documents that have tags there loses them when it is "
+            "tagged again.",
+            plan.pipeline.output,
+            name,
+            f"{documents:,}",
+        )
+
+
+def confirm(plan: "Plan", yes: bool, as_json: bool) -> None:
+    """Go on only with the user's consent to empty the facets that the plan drops."""
+    if not plan.dropped or yes:
+        return
+    dropped = ", ".join(plan.dropped)
+    if not _can_ask(as_json):
+        raise TagwrightError(f"Nothing was changed. Pass --yes to drop {dropped}, or keep it in the pipeline file.")
+    typer.confirm(f"Drop {dropped}?", abort=True, err=True)
+
+
+def version_question(as_json: bool) -> "Ask | None":
+    """How a plan asks about the application's versions, or None where nobody is there to answer."""
+
+    def ask(why: str) -> ExternalVersions:
+        typer.echo(printable(why), err=True)
+        if not typer.confirm("Does the application index with version_type=external?", default=None, err=True):
+            return "none"
+        by_one = "Can a document's version stay, or rise by just one (unlike a timestamp)?"
+        return "consecutive" if typer.confirm(by_one, default=True, err=True) else "spaced"
+
+    return ask if _can_ask(as_json) else None
+
+
+def _can_ask(as_json: bool) -> bool:
+    return sys.stdin.isatty() and not as_json
 
 
 def sample_tags(engine: "Engine", plan: "Plan") -> list[dict[str, Any]]:

@@ -4,12 +4,12 @@ import logging
 import shlex
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tagwright.cli.feed_options import ExternalVersions
-from tagwright.cli.feeding import announce, print_samples, sample_tags
+from tagwright.cli.feeding import announce, confirm, print_samples, sample_tags, version_question
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
 from tagwright.errors import TagwrightError
@@ -38,7 +38,9 @@ def init(
         bool, typer.Option("--strict", help="With --ingest: refuse a write while it cannot be tagged.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --ingest: do not ask first on a terminal.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Do not ask before --ingest's changes, or dropping a facet.")
+    ] = False,
     external_versions: ExternalVersions = None,
     as_json: Json = False,
 ) -> None:
@@ -52,8 +54,8 @@ def init(
     start_logging(as_json)
     inline = inline or ingest
     engine = connect(url)
-    # An application that is known to use external versions may only tag inline, and that answer has to be kept.
-    lenient = inline or external_versions == "consecutive"
+    # An application that sends a version again may only tag inline, and that answer has to be kept.
+    lenient = inline or external_versions == "repeated"
     plan = preflight.plan(
         engine,
         index,
@@ -61,12 +63,8 @@ def init(
         external_versions=external_versions,
         may_be_empty=ingest,
         inline=lenient,
+        ask=version_question(as_json),
     )
-    if not inline and plan.external_versions == "detect":
-        if sys.stdin.isatty() and not as_json:
-            plan.external_versions = _ask_about_versions()
-        else:
-            plan.notices.append("If the application indexes with version_type=external, say so: --external-versions.")
     attachment = attaching.prepare(engine, plan, strict) if ingest else attaching.Attachment([], [])
     plan.notices += [step.text for step in attachment.steps]
     announce(plan)
@@ -75,6 +73,8 @@ def init(
     print_samples(sample_tags(engine, plan) if plan.indices else [], as_json)
     if dry_run:
         return
+    if lenient:
+        confirm(plan, yes, as_json)
     if attachment.steps and sys.stdin.isatty() and not (yes or as_json):
         typer.confirm("Make these changes?", abort=True, err=True)
     _write(out, plan.pipeline)
@@ -86,24 +86,17 @@ def init(
         log.info("The plugin now gets every write to %s. For the documents that are there already:", index)
         log.info("Next: %s", shlex.join(["tagwright", "backfill", index]))
         return
-    if inline or plan.external_versions == "consecutive":
+    if lenient:
         preflight.begin_inline(engine, plan)
         log.info("Stored the job. Tag documents before they are indexed, with `tagwright proxy` or from Python.")
         if not inline:
             raise TagwrightError(
-                "Write-backs would get the application's writes refused, so `run` and `backfill` will not start."
+                "Write-backs could overwrite the application's writes, so `run` and `backfill` will not start."
             )
         return
     command = ["tagwright", "backfill", index, "--config", str(out)]
     declared = [] if plan.external_versions == "detect" else ["--external-versions", plan.external_versions]
     log.info("Next: %s", shlex.join(command + declared))
-
-
-def _ask_about_versions() -> Literal["detect", "spaced", "consecutive"]:
-    if not typer.confirm("Does the application index with version_type=external?", default=False, err=True):
-        return "detect"
-    by_one = typer.confirm("Can a document's version rise by just one (unlike a timestamp)?", default=True, err=True)
-    return "consecutive" if by_one else "spaced"
 
 
 def _write(path: Path, pipeline: "Pipeline") -> None:

@@ -7,7 +7,7 @@ from tagwright.cli.options import Config, MethodName, Model
 
 def mapping(config: Config = None, method: MethodName = None, model: Model = None) -> None:
     """Print our mapping as a component template, for PUT _component_template/tagwright."""
-    from tagwright.indexing.write.destination import our_mapping
+    from tagwright.indexing.write.field_mapping import our_mapping
     from tagwright.tagging.config.pipeline import Pipeline
 
     # With no pipeline named, the template serves all the usual facets.

@@ -15,7 +15,7 @@ def proxy(url: Url = DEFAULT_URL, host: Host = LOOPBACK, port: Port = 9280, as_j
 
     from aiohttp.web import run_app
 
-    from tagwright.engine.connection import anonymous
+    from tagwright.engine.access.connection import anonymous
     from tagwright.engine.dialect import check_engine
     from tagwright.engine.rest import connect
     from tagwright.indexing.write.stamping import Stamper

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tagwright.cli.feed_options import DuringLoads
+from tagwright.cli.feed_options import DuringLoads, ExternalVersions
 from tagwright.cli.feeding import check_finished
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, Url
@@ -19,6 +19,7 @@ def remove(
     keep_tags: Annotated[bool, typer.Option("--keep-tags", help="Leave the documents as they are.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first on a terminal.")] = False,
     during_loads: DuringLoads = False,
+    external_versions: ExternalVersions = None,
     as_json: Json = False,
 ) -> None:
     """Take our tags out of an index, and its job and corrections out of our state."""
@@ -37,6 +38,7 @@ def remove(
             index,
             keep_tags=keep_tags,
             during_loads=during_loads,
+            external_versions=external_versions,
             on_page=lambda counts: progress("Removing tags", counts.total, 0),
         )
     kept = counts.skipped + counts.failed

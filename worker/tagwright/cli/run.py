@@ -4,7 +4,7 @@ import logging
 import threading
 
 from tagwright.cli.feed_options import Feeding
-from tagwright.cli.feeding import announce, open_feed, print_counts
+from tagwright.cli.feeding import announce, confirm, open_feed, print_counts, version_question
 from tagwright.cli.logs import start_logging
 from tagwright.cli.monitoring import Monitoring
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
@@ -29,9 +29,15 @@ def run(
     start_logging(as_json)
     engine = connect(url)
     plan = preflight.plan(
-        engine, index, preflight.Choices(*choices), external_versions=feeding.external_versions, may_be_empty=True
+        engine,
+        index,
+        preflight.Choices(*choices),
+        external_versions=feeding.external_versions,
+        may_be_empty=True,
+        ask=version_question(as_json),
     )
     announce(plan)
+    confirm(plan, feeding.yes, as_json)
     with open_feed(engine, url, plan, feeding, retag=False) as (feed, stop):
         if plan.job and plan.job.config != feed.job.config:
             change = "The pipeline has changed" if plan.changes_pipeline else "This release's tagging differs"

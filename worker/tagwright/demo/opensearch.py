@@ -11,7 +11,7 @@ from tagwright.demo.plugin_home import home_with_plugin, java_of, run_tool
 from tagwright.demo.process import free_port
 from tagwright.demo.programs import installed
 from tagwright.demo.server import Server
-from tagwright.engine.connection import open_client
+from tagwright.engine.access.connection import open_client
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
 

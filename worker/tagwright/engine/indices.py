@@ -1,7 +1,7 @@
-"""An index's settings and mapping, and the by-query tasks that run on it."""
+"""An index's settings, mapping and aliases."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from tagwright.engine.rest import Engine, EngineError, quoted
@@ -9,7 +9,14 @@ from tagwright.errors import TagwrightError
 
 Settings = dict[str, Any]
 
-_BY_QUERY_TARGETS = re.compile(r"-by-query \[([^\]]*)\]")
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """As the engine reads a list of patterns: `*` is the only wildcard, and a leading `-` excludes."""
+    found = False
+    for pattern in patterns:
+        if re.fullmatch(".*".join(map(re.escape, pattern.removeprefix("-").split("*"))), name):
+            found = not pattern.startswith("-")
+    return found
 
 
 def all_settings(engine: Engine, target: str, names: str = "") -> dict[str, Settings]:
@@ -46,12 +53,20 @@ def mapping_of(engine: Engine, index: str) -> dict[str, Any]:
     return dict(engine.request("GET", f"/{quoted(index)}/_mapping").get(index, {}).get("mappings", {}))
 
 
+def is_backing_index(mapping: Mapping[str, Any]) -> bool:
+    return bool(mapping.get("_data_stream_timestamp", {}).get("enabled"))
+
+
+def aliases_of(engine: Engine, index: str) -> dict[str, Any]:
+    return dict(engine.request("GET", f"/{quoted(index)}/_alias").get(index, {}).get("aliases", {}))
+
+
 def write_index(engine: Engine, target: str) -> tuple[str, Settings] | None:
     """Where a document that is sent to this index, alias or data stream goes."""
     indices = all_settings(engine, target)
     if len(indices) > 1:
-        for name, index in (engine.optional("GET", f"/_alias/{quoted(target)}") or {}).items():
-            if index["aliases"].get(target, {}).get("is_write_index") and name in indices:
+        for name, index in (engine.optional("GET", f"/{quoted(target)}/_alias") or {}).items():
+            if index.get("aliases", {}).get(target, {}).get("is_write_index") and name in indices:
                 return name, indices[name]
     return max(indices.items(), key=lambda item: int(item[1]["index.creation_date"]), default=None)
 
@@ -66,13 +81,3 @@ def mapped_fields(mapping: Mapping[str, Any], prefix: str = "") -> Iterator[tupl
     for name, field in mapping.get("properties", {}).items():
         yield prefix + name, field
         yield from mapped_fields(field, f"{prefix}{name}.")
-
-
-def under_by_query(engine: Engine) -> set[str]:
-    """The indices on which an update or delete by query is running."""
-    reply = engine.request(
-        "GET", "/_tasks", actions="*byquery", detailed=True, filter_path="nodes.*.tasks.*.description"
-    )
-    descriptions = {task["description"] for node in reply.get("nodes", {}).values() for task in node["tasks"].values()}
-    targets = {match[1].replace(" ", "") for text in descriptions if (match := _BY_QUERY_TARGETS.search(text))}
-    return {name for target in targets for name in all_settings(engine, target or "*", "index.uuid")}

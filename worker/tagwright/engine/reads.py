@@ -1,14 +1,16 @@
 """Reading documents, with their sources as the bytes that were stored."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 
-from tagwright.engine.rest import Engine, EngineError, quoted
+from tagwright.engine import dialect
+from tagwright.engine.rest import Engine, EngineError, describe, quoted
 from tagwright.engine.source import strict
 
 Query = dict[str, Any]
+T = TypeVar("T")
 
 # Shrinking merges shards, whose documents keep their numbers. An index has at most this many shards.
 MOST_SHARING_A_NUMBER = 1024
@@ -35,7 +37,24 @@ class _Reply(msgspec.Struct, rename={"shards": "_shards"}):
     hits: _Hits
 
 
-_REPLY = msgspec.json.Decoder(_Reply)
+class _Got(msgspec.Struct, gc=False, rename=lambda name: name if name in ("found", "error") else f"_{name}"):
+    found: bool = False
+    seq_no: int = -1
+    primary_term: int = 0
+    version: int = 0
+    source: msgspec.Raw = msgspec.Raw(b"{}")
+    error: Any = None
+
+
+class _ManyGot(msgspec.Struct):
+    docs: list[_Got]
+
+
+def _decoded(raw: bytes, kind: type[T]) -> T:
+    try:
+        return msgspec.json.decode(raw, type=kind)
+    except msgspec.DecodeError:
+        return msgspec.json.decode(strict(raw), type=kind)
 
 
 def all_of(*queries: Query | None) -> Query:
@@ -62,12 +81,11 @@ def numbered(spans: Iterable[tuple[int, int]]) -> Query:
 
 def _search(engine: Engine, target: str, body: dict[str, Any], **params: Any) -> _Reply:
     body = {"seq_no_primary_term": True, "version": True, "track_total_hits": False} | body
+    if body["_source"] is True and dialect.asks_for_vectors(engine):
+        body["_source"] = {"exclude_vectors": False}
     # No `filter_path` here: filtering a reply makes the engine parse the sources in it and print their numbers anew.
     raw = engine.raw("POST", f"/{quoted(target)}/_search", body, allow_partial_search_results=False, **params)
-    try:
-        reply = _REPLY.decode(raw)
-    except msgspec.DecodeError:
-        reply = _REPLY.decode(strict(raw))
+    reply = _decoded(raw, _Reply)
     if reply.timed_out or reply.shards["failed"]:
         raise EngineError(f"A search of {target} was answered only in part.", 503, "partial_results")
     return reply
@@ -85,6 +103,54 @@ def sample(engine: Engine, target: str, query: Query | None, size: int, *, sourc
         if size == 1 or "Result window" not in str(error):
             raise
         return sample(engine, target, query, size // 2, source=source)
+
+
+def newest(engine: Engine, index: str, paths: list[str], most: int, size: int = 5000) -> Iterator[Hit]:
+    """About `most` of the documents that were written last, with only these paths of their sources."""
+    body: dict[str, Any] = {"size": size, "sort": [{"_seq_no": "desc"}], "_source": paths}
+    for _ in range(min(most // size, 200)):
+        try:
+            hits = _search(engine, index, body).hits.hits
+        except EngineError as error:
+            if size == 1 or "Result window" not in str(error):
+                raise
+            yield from newest(engine, index, paths, most, size // 2)
+            return
+        yield from hits
+        if len(hits) < size:
+            return
+        # Each shard counts for itself, so the last number is read again, unless it filled the page.
+        body["search_after"] = [hits[-1].seq_no + (hits[0].seq_no != hits[-1].seq_no)]
+
+
+def _get(engine: Engine, index: str, documents: Sequence[tuple[str, str | None]], **params: Any) -> list[_Got]:
+    docs = [{"_id": id, "routing": routing} if routing else {"_id": id} for id, routing in documents]
+    found = (
+        _decoded(engine.raw("POST", f"/{quoted(index)}/_mget", {"docs": docs}, **params), _ManyGot).docs if docs else []
+    )
+    if error := next((doc.error for doc in found if doc.error), None):
+        kind, reason = describe(error)
+        raise EngineError(f"Cannot read from {index}: {reason}", 403 if kind == "security_exception" else 503, kind)
+    return found
+
+
+def current(engine: Engine, index: str, documents: Sequence[tuple[str, str | None]]) -> list[Hit]:
+    """The documents with these ids and routings as they are right now, refreshed or not. Deleted ones are left out."""
+    found = _get(engine, index, documents, _source_exclude_vectors=False if dialect.asks_for_vectors(engine) else None)
+    return [
+        Hit(index, id, doc.seq_no, doc.primary_term, doc.version, doc.source, routing)
+        for (id, routing), doc in zip(documents, found, strict=True)
+        if doc.found
+    ]
+
+
+def unchanged(engine: Engine, index: str, hits: Sequence[Hit]) -> list[bool]:
+    """For each hit, whether it is right now the document's latest state."""
+    found = _get(engine, index, [(hit.id, hit.routing) for hit in hits], _source=False)
+    return [
+        (doc.seq_no, doc.primary_term, doc.version) == (hit.seq_no, hit.primary_term, hit.version)
+        for hit, doc in zip(hits, found, strict=True)
+    ]
 
 
 def count(engine: Engine, target: str, query: Query, **params: Any) -> int:

@@ -9,8 +9,9 @@ from urllib.parse import quote, urlencode
 
 import msgspec
 import opensearchpy
+from urllib3.exceptions import ConnectTimeoutError
 
-from tagwright.engine.connection import open_client
+from tagwright.engine.access.connection import open_client
 from tagwright.errors import TagwrightError
 
 # At warning level the client logs each failure with a traceback, and we report failures ourselves.
@@ -47,10 +48,22 @@ def describe(error: Any) -> tuple[str, str]:
     return str(cause.get("type", "")), " ".join(str(cause.get("reason", "")).split())[:400]
 
 
+def hides_fields(reason: str) -> str | None:
+    """What to tell a user whose role has document- or field-level security, given the engine's reason for a refusal."""
+    if "Update is not supported when FLS" in reason or "field or document level security is enabled" in reason:
+        return (
+            "Our role has document- or field-level security, so it may not update, and may be shown only part of a "
+            "document. Use a role without it: see docs/connecting.md."
+        )
+    return None
+
+
 def refusal(status: int, reply: Any, method: str, path: str) -> EngineError:
     request = f"{method} {path.partition('?')[0]}"
     kind, reason = describe(reply.get("error", "") if isinstance(reply, dict) else reply or "")
-    if status == 401:
+    if message := hides_fields(reason):
+        status = 403  # OpenSearch says 500, which would read as a passing fault.
+    elif status == 401:
         message = "The engine refused our credentials (401). Check the user and password, API key or token."
     elif status == 403 and "block" not in kind:
         message = f"The engine denied {request} (403): {reason} See docs/connecting.md for the privileges we need."
@@ -155,6 +168,9 @@ def _sender(transport: Any) -> Send:
                     raise refusal(status, getattr(error, "info", ""), method, path) from None
                 transport.mark_dead(connection)
                 failure = _unreachable(connection.host, error)
+                # Writes that may have arrived are not sent to the next host: by then they could be out of date.
+                if "/_bulk" in path and not isinstance(getattr(error, "info", None), ConnectTimeoutError):
+                    break
             else:
                 transport.connection_pool.mark_live(connection)
                 if status >= 400:

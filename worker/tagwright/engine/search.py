@@ -4,7 +4,6 @@ Every request goes through the name that the user gave, so that an alias's filte
 type reaches the engine only as the text of a `multi_match`, the value of a `term`, or an escaped prefix.
 """
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from tagwright.batching import batches
 from tagwright.engine.reads import Query, any_of
 from tagwright.engine.rest import Engine, EngineError, describe, quoted, refusal
+from tagwright.engine.source import lenient
 from tagwright.tagging.documents import FIELD
 
 # Unicode keeps these two for a program's own use, so no text has a reason to hold them.
@@ -184,8 +184,7 @@ class Searcher:
     def _search(self, *bodies: dict[str, Any]) -> list[dict[str, Any]]:
         """The engine runs them side by side."""
         reply = self._engine.multi_search(self._target, {"preference": _PREFERENCE}, bodies)
-        # Not msgspec, which refuses the half of a surrogate pair that a stored text can hold.
-        return list(json.loads(reply)["responses"])
+        return list(lenient(reply)["responses"])
 
 
 def searchable_fields(engine: Engine, target: str, output: str) -> tuple[list[str], list[str]]:

@@ -1,50 +1,73 @@
 """A document's source as bytes, read and changed without touching what is not ours."""
 
+import json
 import re
 import secrets
+from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
 import msgspec
 
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_SOURCE = msgspec.json.Decoder(dict)
 _NEGATIVE_ZERO = re.compile(rb"-0[\s,}\]]")
 
-# Engines store and return two things that strict JSON parsers refuse: comments, and half of a surrogate pair, which is
-# what is left of an emoji when JavaScript cuts a string.
-_STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.)*+")|/\*.*?\*/|//[^\n]*+', re.DOTALL)
+# Engines store and return three things that strict JSON parsers refuse: comments, a byte order mark, and half of a
+# surrogate pair, which is what is left of an emoji when JavaScript cuts a string.
+_STRING_OR_COMMENT = re.compile(rb'("(?:[^"\\]++|\\.)*+")|/\*.*?\*/|//[^\n]*+|\xef\xbb\xbf', re.DOTALL)
 _ESCAPE = re.compile(rb"\\(?:ud[89ab]\w\w\\ud[c-f]\w\w|u(d[89a-f]\w\w)|.)", re.DOTALL | re.IGNORECASE)
 _MASK = secrets.token_hex(16).encode()
 _MASKED = re.compile(_MASK + rb"(\w{4})")
 
 
-def strict(json: bytes) -> bytes:
-    """The same JSON without comments, and with each lone surrogate masked. `unmasked` brings those back."""
-    bare = _STRING_OR_COMMENT.sub(lambda match: match[1] or b" ", json)
-    return _ESCAPE.sub(lambda match: _MASK + match[1] if match[1] else match[0], bare)
+def _bare(text: bytes) -> bytes:
+    return _STRING_OR_COMMENT.sub(lambda match: match[1] or b" ", text)
 
 
-def unmasked(json: bytes) -> bytes:
-    return _MASKED.sub(rb"\\u\1", json)
+def strict(text: bytes) -> bytes:
+    """The same JSON as a strict parser takes it, with each lone surrogate masked. `unmasked` brings those back."""
+    return _ESCAPE.sub(lambda match: _MASK + match[1] if match[1] else match[0], _bare(text))
 
 
-class SourceReader:
-    """Decodes sources, and tells which of them the engine's `update` would alter. One for each thread."""
+def unmasked(text: bytes) -> bytes:
+    return _MASKED.sub(rb"\\u\1", text) if _MASK in text else text
 
-    def __init__(self) -> None:
-        self._literals: list[str] = []
-        self._decode = msgspec.json.Decoder(dict, float_hook=self._float).decode
 
-    def _float(self, literal: str) -> float:
-        self._literals.append(literal)
-        return float(literal)
+def lenient(reply: bytes) -> Any:
+    """A reply that holds sources, decoded for showing or learning. Its strings can have lone surrogates."""
+    try:
+        return json.loads(reply, strict=False)
+    except ValueError:
+        return json.loads(_bare(reply), strict=False)
 
-    def read(self, raw: bytes) -> tuple[dict[str, Any], bool]:
-        """The source, and whether an `update` keeps its numbers digit for digit."""
-        self._literals.clear()
-        source: dict[str, Any] = self._decode(_MASKED.sub(rb"\\ufffd", raw) if _MASK in raw else raw)
-        kept = all(literal == as_java_writes(float(literal)) for literal in self._literals)
-        return source, kept and not _has_negative_zero(raw)
+
+def read_source(source: bytes | msgspec.Raw) -> dict[str, Any]:
+    raw = bytes(source)
+    decoded: dict[str, Any] = _SOURCE.decode(_MASKED.sub(rb"\\ufffd", raw) if _MASK in raw else raw)
+    return decoded
+
+
+def survives_update(raw: bytes, ignoring: Collection[str] = ()) -> bool:
+    """Whether the engine's `update` keeps a source's numbers digit for digit, outside the paths in `ignoring`."""
+    altered = []
+
+    def judge(literal: str) -> type[float] | None:
+        """Leaves a mark in the place of each number that would be altered."""
+        if literal == as_java_writes(float(literal)):
+            return None
+        altered.append(literal)
+        return float
+
+    def holds_altered(value: Any, path: str) -> bool:
+        if path in ignoring:
+            return False
+        if isinstance(value, dict):
+            return any(holds_altered(inner, f"{path}.{key}" if path else key) for key, inner in value.items())
+        return any(holds_altered(inner, path) for inner in value) if isinstance(value, list) else value is float
+
+    marked = msgspec.json.Decoder(float_hook=judge).decode(raw)
+    return not (altered and (not ignoring or holds_altered(marked, ""))) and not _has_negative_zero(raw)
 
 
 def _has_negative_zero(raw: bytes) -> bool:
@@ -64,8 +87,8 @@ def as_java_writes(number: float) -> str:
     return f"{'-' * sign}{digits[0]}.{rest}E{exponent + len(digits) - 1}"
 
 
-def with_field(raw: bytes, name: str, value: Any) -> bytes:
-    """The source on one line, with one top-level field set, or taken out where `value` is None."""
+def with_field(raw: bytes, name: str, value: Any, dropping: Collection[str] = ()) -> bytes:
+    """The source on one line, without `dropping`, and with one top-level field set, or for None taken out."""
     try:
         fields: dict[str, Any] = _FIELDS.decode(raw)
     except msgspec.DecodeError:
@@ -74,5 +97,16 @@ def with_field(raw: bytes, name: str, value: Any) -> bytes:
         fields = {key: inner for key, inner in fields.items() if key.partition(".")[0] != name}
     else:
         fields[name] = value
+    for key in dropping:
+        fields.pop(key, None)
+    return _one_line(msgspec.json.encode(fields))
+
+
+def with_new_field(raw: bytes, name: str, value: Any) -> bytes:
+    """As `with_field`, but quicker, for a hit's source that has some fields and not this one."""
+    return _one_line(b'%b,"%b":%b}' % (raw[: raw.rindex(b"}")], name.encode(), msgspec.json.encode(value)))
+
+
+def _one_line(source: bytes) -> bytes:
     # In JSON a line break can only be spacing, and the bulk API reads it as the document's end.
-    return unmasked(msgspec.json.encode(fields)).replace(b"\n", b" ")
+    return unmasked(source).replace(b"\n", b" ")

@@ -1,6 +1,8 @@
-"""Conditional bulk writes. Each holds only if the document is still as we read it, and none creates anything."""
+"""Bulk writes that hold only if the document is still as we read it."""
 
-from collections.abc import Iterator, Sequence
+import math
+import time
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -16,15 +18,22 @@ _encode = msgspec.json.Encoder().encode
 
 class _Condition(msgspec.Struct, gc=False, omit_defaults=True, rename={"id": "_id"}):
     id: str
-    if_seq_no: int
-    if_primary_term: int
     routing: str | None = None
+    if_seq_no: int | None = None
+    if_primary_term: int | None = None
+    version: int | None = None
+    version_type: str | None = None
 
 
-class Written(msgspec.Struct, gc=False, rename={"seq_no": "_seq_no"}):
+class Written(msgspec.Struct, gc=False, rename={"seq_no": "_seq_no", "primary_term": "_primary_term"}):
     status: int
     seq_no: int = -1
+    primary_term: int = 0
     error: Any = None
+
+    @property
+    def created(self) -> bool:
+        return self.status == 201
 
     @property
     def overtaken(self) -> bool:
@@ -47,60 +56,63 @@ class _Reply(msgspec.Struct):
 _REPLY = msgspec.json.Decoder(_Reply)
 
 
-def _condition(hit: Hit) -> bytes:
-    return _encode(_Condition(hit.id, hit.seq_no, hit.primary_term, hit.routing))
+def _unchanged(hit: Hit) -> bytes:
+    return _encode(_Condition(hit.id, hit.routing, hit.seq_no, hit.primary_term))
 
 
-def update(hit: Hit, field: str, value: Any) -> bytes:
-    """Merges `value` into a field. Runs no ingest pipeline, but prints the source's numbers anew."""
-    return b'{"update":%b}\n%b\n' % (_condition(hit), _encode({"doc": {field: value}, "detect_noop": False}))
+def update(hit: Hit, fields: dict[str, Any]) -> bytes:
+    """Merges `fields` into the source. Runs no ingest pipeline, but prints the source's numbers anew."""
+    return b'{"update":%b}\n%b\n' % (_unchanged(hit), _encode({"doc": fields, "detect_noop": False}))
 
 
 def reindex(hit: Hit, source: bytes) -> bytes:
     """Replaces the source byte for byte. The index's final pipeline, if it has one, runs again."""
-    return b'{"index":%b}\n%b\n' % (_condition(hit), source)
+    return b'{"index":%b}\n%b\n' % (_unchanged(hit), source)
 
 
-def _requests(actions: Sequence[bytes]) -> Iterator[Sequence[bytes]]:
-    start = size = 0
-    for end, action in enumerate(actions):
-        if size and size + len(action) > REQUEST_BYTES:
-            yield actions[start:end]
-            start, size = end, 0
-        size += len(action)
-    if size:
-        yield actions[start:]
+def reindex_at_version(hit: Hit, source: bytes) -> bytes:
+    """As `reindex`, but `_version` stays, and the only condition is that it has not risen.
+
+    The engine forgets a deleted document's version after `index.gc_deletes`. This then creates the document again.
+    """
+    condition = _Condition(hit.id, hit.routing, version=hit.version, version_type="external_gte")
+    return b'{"index":%b}\n%b\n' % (_encode(condition), source)
 
 
-def write(engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool) -> list[Written]:
-    """One result for each action."""
-    results: list[Written] = []
-    for request in _requests(actions):
-        try:
-            reply = engine.raw(
-                "POST",
-                f"/{quoted(name)}/_bulk",
-                b"".join(request),
-                require_alias=is_alias,
-                pipeline="_none",
-                # A by-query task that starts before our writes are searchable sees old versions, and aborts.
-                refresh=True,
-                timeout="10s",
-                filter_path="items.*.status,items.*._seq_no,items.*.error",
-            )
-        except EngineError as error:
-            if error.status != 413:
-                raise
-            if len(request) == 1:
-                results.append(Written(413, error="The document is larger than a request to this engine may be."))
-            else:
-                for half in (request[: len(request) // 2], request[len(request) // 2 :]):
-                    results += write(engine, name, half, is_alias=is_alias)
-        else:
-            results += [result for item in _REPLY.decode(reply).items for result in item.values()]
-    return results
+def undo_creation(hit: Hit, creation: Written) -> bytes:
+    """Deletes the document, unless the application has written it since."""
+    return b'{"delete":%b}\n' % _encode(_Condition(hit.id, hit.routing, creation.seq_no, creation.primary_term))
 
 
-def futile_update(hit: Hit, field: str) -> bytes:
+def futile_update(field: str) -> bytes:
     """An update that the engine authorises like any other, and then finds overtaken: no document has this number."""
-    return update(msgspec.structs.replace(hit, seq_no=2**62), field, {})
+    return update(Hit("", "tagwright", 2**62, 1, 1, routing="tagwright"), {field: {}})
+
+
+def write(
+    engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool, deadline: float = math.inf
+) -> list[Written]:
+    """One result for each action. Nothing is sent after `deadline`, a time on the monotonic clock."""
+    body = b"".join(actions)
+    if time.monotonic() > deadline:
+        return [Written(408, error="Too long had passed since the document was last read.")] * len(actions)
+    try:
+        reply = engine.raw(
+            "POST",
+            f"/{quoted(name)}/_bulk",
+            body,
+            require_alias=is_alias,
+            pipeline="_none",
+            # A by-query task that starts before our writes are searchable sees old versions, and aborts.
+            refresh=True,
+            timeout="10s",
+            filter_path="items.*.status,items.*._seq_no,items.*._primary_term,items.*.error",
+        )
+    except EngineError as error:
+        if error.status != 413:
+            raise
+        if len(actions) == 1:
+            return [Written(413, error="The document is larger than a request to this engine may be.")]
+        halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
+        return [result for half in halves for result in write(engine, name, half, is_alias=is_alias, deadline=deadline)]
+    return [result for item in _REPLY.decode(reply).items for result in item.values()]

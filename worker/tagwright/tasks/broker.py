@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
 
-from tagwright.engine.hosts import split_scheme
-from tagwright.engine.tls import Tls
+from tagwright.engine.access.hosts import split_scheme
+from tagwright.engine.access.tls import Tls
 from tagwright.errors import TagwrightError
 
 SCHEMES = ("redis", "rediss", "amqp", "amqps")

@@ -15,13 +15,20 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.sweep import KEEP, Revise, Sweep
 from tagwright.indexing.feed import leases
 from tagwright.indexing.ingest.detaching import detach
-from tagwright.indexing.jobs import ownership
+from tagwright.indexing.jobs import new_indices, ownership
+from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.jobs.records import Correction, Failure, Heartbeat, Job, Owner, Progress
 from tagwright.indexing.work import Counts
 
 
 def remove(
-    engine: Engine, target: str, *, keep_tags: bool, during_loads: bool, on_page: Callable[[Counts], None]
+    engine: Engine,
+    target: str,
+    *,
+    keep_tags: bool,
+    during_loads: bool,
+    on_page: Callable[[Counts], None],
+    external_versions: ExternalVersions | None = None,
 ) -> tuple[Counts, dict[str, str]]:
     """The counts, in which `tagged` is the documents cleared, and why any index was left as it is."""
     store = Store(engine)
@@ -45,6 +52,7 @@ def remove(
     for name in () if keep_tags else uuids:
         # What was declared about external versions holds for each job's own indices.
         rules = msgspec.structs.replace(owning.get(name, unowned), during_loads=during_loads)
+        rules.external_versions = external_versions or rules.external_versions
         sweep = Sweep(engine, rules, _eraser(mapping_of(engine, name), rules.output), 0, tagging=False)
         sweep.counts, sweep.on_page = counts, on_page
         left |= sweep.run({name: all_of(views[name].filter if name in views else None)})
@@ -79,6 +87,8 @@ def _drop_if_idle(engine: Engine, key: str) -> None:
     store = Store(engine)
     present, _ = ownership.owned_indices(engine, key)
     if not present:
+        if job := store.get(Job, key):
+            new_indices.uncover(engine, job)
         for kind in (Correction, Failure, Progress, Heartbeat, Owner, Job):
             store.delete(store.find(kind, job=key))
         ownership.drop_unused_files(engine)

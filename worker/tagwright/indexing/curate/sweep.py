@@ -11,7 +11,7 @@ from tagwright.engine import shards
 from tagwright.engine.indices import settings_of
 from tagwright.engine.reads import Hit, Query, ShardReader
 from tagwright.engine.rest import Engine
-from tagwright.engine.source import SourceReader
+from tagwright.engine.source import read_source
 from tagwright.errors import TagwrightError
 from tagwright.indexing.feed import spans
 from tagwright.indexing.feed.cursor import MOST_RUNS
@@ -19,7 +19,8 @@ from tagwright.indexing.feed.pacing import TaskSize
 from tagwright.indexing.jobs import hazards
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt, Outcome
-from tagwright.indexing.write.destination import Change, Destination
+from tagwright.indexing.write.changes import Change
+from tagwright.indexing.write.destination import Destination
 from tagwright.indexing.write.tag_range import as_halt
 from tagwright.tagging.documents import DocumentError
 
@@ -95,12 +96,12 @@ class Sweep:
     def _page(self, reader: ShardReader, key: _Shard, rest: spans.Spans, query: Query, size: TaskSize) -> spans.Spans:
         started, uuid = time.monotonic(), key[0]
         hits, reached = reader.page(rest[:MOST_RUNS], query, size.limit)
-        sources, changes = SourceReader(), []
+        changes = []
         for hit in hits:
             try:
-                source, numbers_survive = sources.read(bytes(hit.source))
+                source = read_source(hit.source)
                 if (value := self.revise(hit, source)) is not KEEP:
-                    changes.append(Change(hit, numbers_survive, source.get(self.job.output), value))
+                    changes.append(Change(hit, source, value))
             except (DocumentError, msgspec.DecodeError, RecursionError):
                 self.counts.failed += 1
         if changes:

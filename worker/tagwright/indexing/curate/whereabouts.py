@@ -16,7 +16,7 @@ from tagwright.batching import batches
 from tagwright.engine import reads
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine
-from tagwright.engine.source import SourceReader
+from tagwright.engine.source import read_source
 from tagwright.engine.state import Store
 from tagwright.indexing.curate.corrections import Place, place_of, places_of
 from tagwright.indexing.jobs import ownership
@@ -147,12 +147,11 @@ def _hashed(parts: Sequence[str]) -> str:
 
 def _namesakes(engine: Engine, job: Job, indices: Collection[str], corrections: Iterable[Correction]) -> _Namesakes:
     found: _Namesakes = defaultdict(list)
-    reader = SourceReader()
     for ids in batches({one.id for one in corrections}, IDS_A_SEARCH):
         for names in batches(indices, INDICES_A_SEARCH):
             for hit in reads.sample(engine, ",".join(names), {"ids": {"values": ids}}, 10_000):
                 try:
-                    text = read_text(reader.read(bytes(hit.source))[0], tuple(job.fields))
+                    text = read_text(read_source(hit.source), tuple(job.fields))
                 except (DocumentError, msgspec.DecodeError, RecursionError):
                     continue
                 bare = msgspec.structs.replace(hit, source=msgspec.Raw(b"{}"))

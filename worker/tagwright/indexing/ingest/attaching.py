@@ -11,7 +11,7 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing.ingest.placing import Step, definition, index_step, placed
 from tagwright.indexing.ingest.rollovers import Rollovers, successors
 from tagwright.indexing.jobs import ownership, preflight
-from tagwright.indexing.write.destination import our_mapping
+from tagwright.indexing.write.field_mapping import our_mapping
 from tagwright.tagging.documents import listed
 
 

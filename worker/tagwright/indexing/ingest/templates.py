@@ -1,11 +1,11 @@
 """A cluster's index templates, and the mappings and ingest pipelines that they give to the indices of the future."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
+from tagwright.engine.indices import matches
 from tagwright.engine.ingest import DEFAULT, FINAL, PREFIX
 from tagwright.engine.rest import Engine
 
@@ -13,15 +13,6 @@ Template = dict[str, Any]
 Pipelines = dict[str, str | None]
 
 MAPPING_PREFIX = f"{PREFIX}-mapping-"
-
-
-def matches(name: str, patterns: Iterable[str]) -> bool:
-    """As the engine reads a list of patterns: `*` is the only wildcard, and a leading `-` excludes."""
-    found = False
-    for pattern in patterns:
-        if re.fullmatch(".*".join(map(re.escape, pattern.removeprefix("-").split("*"))), name):
-            found = not pattern.startswith("-")
-    return found
 
 
 def overlap(one: Template, other: Template) -> bool:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import ClassVar
 
 from tagwright.engine import shards
-from tagwright.engine.indices import under_by_query
+from tagwright.engine.by_query import under_by_query
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.state import Record, Store
 

@@ -1,15 +1,24 @@
 """Why an index must not be written to: for good, or for now."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from tagwright.engine import dialect
 from tagwright.engine.indices import Settings, mapped_fields
-from tagwright.engine.reads import Hit
-from tagwright.indexing.jobs.application import ExternalVersions
+from tagwright.engine.ingest import only_tags
+from tagwright.engine.rest import Engine
 from tagwright.indexing.work import Halt
 
 INLINE = "Tag documents before they are indexed instead: see docs/inline.md."
+ANOTHER_FIELD = 'give our tags another field in the pipeline file: output = "FIELD".'
+
+
+class FieldTaken(Halt):
+    """The application has values of its own in the field that the pipeline names for our tags."""
+
+    def __init__(self, index: str, output: str, example: str) -> None:
+        found = f"{index} has the application's own values in {output}, as in the document {example!r}."
+        super().__init__("refused", f"{found} Rename that field, or {ANOTHER_FIELD}")
 
 
 def check_source(index: str, settings: Settings, mapping: Mapping[str, Any]) -> None:
@@ -41,32 +50,28 @@ def check_mapping(index: str, mapping: Mapping[str, Any], output: str, facets: I
                 "refused",
                 f"{index} maps {path} as {how}, and facets need a plain {wanted}. Make the index anew with the "
                 "mapping that `tagwright mapping` prints, and reindex into it. If the field is the application's own, "
-                'give our tags another one in the pipeline file: output = "FIELD".',
+                + ANOTHER_FIELD,
             )
 
 
-def check_versions(index: str, declared: ExternalVersions, hits: Iterable[Hit]) -> None:
-    """Our write raises `_version` by one, which takes the number that the application meant to use next."""
-    if declared == "consecutive":
-        evidence = "was declared to use external versions that rise by one"
-    elif declared == "detect" and (hit := next((hit for hit in hits if hit.version > hit.seq_no + 1), None)):
-        evidence = f"uses external versions (one is {hit.version} after only {hit.seq_no + 1} writes to its shard)"
-    else:
-        return
-    raise Halt(
-        "refused",
-        f"{index} {evidence}, so a write of ours could get the application's next one refused. If its versions never "
-        f"rise by just one, as with timestamps, pass --external-versions spaced. Otherwise: {INLINE}",
-    )
+def obstacle_to_reindexing(engine: Engine, settings: Settings, mapping: Mapping[str, Any]) -> str | None:
+    """Why indexing a document again from its source would change more than our field."""
+    if (final := settings.get("index.final_pipeline", "_none")) != "_none" and not only_tags(final):
+        return "indexing a document again would run the index's final pipeline again"
+    return dialect.reindexing_hazard(engine, mapping)
 
 
-def pause(index: str, settings: Settings, by_query: Collection[str], during_loads: bool) -> Halt | None:
+def pause(index: str, settings: Settings, by_query: Container[str], during_loads: bool) -> Halt | None:
     for block in ("write", "read_only", "read_only_allow_delete", "read", "metadata"):
         if str(settings.get(f"index.blocks.{block}")).lower() == "true":
             return Halt("blocked", f"{index} is blocked by index.blocks.{block}.")
+    return by_query_task(index, by_query) or bulk_load(index, settings, during_loads)
+
+
+def by_query_task(index: str, by_query: Container[str]) -> Halt | None:
     if index in by_query:
         return Halt("waiting", f"An update or delete by query is running on {index}, and our writes would abort it.")
-    return bulk_load(index, settings, during_loads)
+    return None
 
 
 def bulk_load(index: str, settings: Settings, during_loads: bool) -> Halt | None:

@@ -16,6 +16,8 @@ from tagwright.engine.rest import Engine
 from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
+from tagwright.indexing.jobs import new_indices
+from tagwright.indexing.jobs.crossings import Crossing
 from tagwright.indexing.jobs.records import Correction, Failure, Job, Owner, Progress
 from tagwright.indexing.work import Halt
 from tagwright.tagging.config.pipeline import Pipeline
@@ -177,14 +179,15 @@ def own(engine: Engine, job: Job, target: str, index: str, uuid: str) -> None:
             check_handover(engine, owner, target, job.config)
         owner.job = job.key
         if store.save(owner, refresh=True):
-            if earlier and not store.count(Owner, job=earlier):
-                store.delete(filter(None, [store.get(Job, earlier)]))
+            if earlier and not store.count(Owner, job=earlier) and (idle := store.get(Job, earlier)):
+                new_indices.uncover(engine, idle)
+                store.delete([idle])
             return
 
 
 def release(engine: Engine, uuid: str) -> None:
     """Forget an index: who owns it, how far it was tagged, and what failed."""
     store = Store(engine)
-    store.delete(
-        [*store.find(Progress, uuid=uuid), *store.find(Failure, uuid=uuid), *filter(None, [store.get(Owner, uuid)])]
-    )
+    for kind in (Progress, Failure, Crossing):
+        store.delete(store.find(kind, uuid=uuid))
+    store.delete(filter(None, [store.get(Owner, uuid)]))

@@ -1,31 +1,39 @@
 """Before the first write: what we would do to a target, and whether that can work. `plan` itself changes nothing."""
 
+import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagwright.engine import dialect, reads, shards
+from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import (
     Settings,
     all_settings,
     check_exists,
     check_named,
+    is_backing_index,
     mapped_fields,
     mapping_of,
-    under_by_query,
 )
 from tagwright.engine.rest import Engine, EngineError, quoted
-from tagwright.engine.source import SourceReader
+from tagwright.engine.source import read_source
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.whereabouts import keep_track
-from tagwright.indexing.jobs import hazards, ownership
+from tagwright.indexing.jobs import hazards, new_indices, ownership, versioning
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.work import Halt
-from tagwright.indexing.write.destination import ensure_mapping, missing_mapping, version_sample
+from tagwright.indexing.write.field_mapping import check_unused, ensure_mapping, mapped_keys, missing_mapping
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import conventional_fields, field_paths, listed
+
+log = logging.getLogger(__name__)
+
+# Given why we need to know, how the application uses external versions.
+Ask = Callable[[str], ExternalVersions]
 
 
 class Choices(NamedTuple):
@@ -41,7 +49,11 @@ class Choices(NamedTuple):
 
 @dataclass
 class Plan:
-    """`indices` are the target's open indices, and `refused` says why some of them will be left alone."""
+    """`indices` are the target's open indices, and `refused` says why some of them will be left alone.
+
+    `dropped` has the facets that the pipeline no longer fills, each with the number of documents that have tags in it.
+    `field_taken` says that the application uses our field's name in one of the indices.
+    """
 
     target: str
     job: Job | None
@@ -50,6 +62,8 @@ class Plan:
     indices: dict[str, Settings]
     takes_name: bool = False
     changes_pipeline: bool = False
+    field_taken: bool = False
+    dropped: dict[str, int] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
@@ -63,8 +77,12 @@ def plan(
     external_versions: ExternalVersions | None = None,
     may_be_empty: bool = False,
     inline: bool = False,
+    ask: Ask | None = None,
 ) -> Plan:
-    """With `inline`, tags are added before indexing, so what only a write-back would damage is no obstacle."""
+    """With `inline`, tags are added before indexing, so what only a write-back would damage is no obstacle.
+
+    `ask` is called at most once. Without it, an index that needs an answer is refused.
+    """
     dialect.check_engine(engine)
     check_named(target)
     if ":" in target:
@@ -94,7 +112,7 @@ def plan(
                 f"{pipeline.output!r}. Keep the pipeline's `output`, or run `tagwright remove {job.target}` first."
             )
     if indices:
-        _check_indices(engine, result, inline)
+        _check_indices(engine, result, inline, ask)
     return result
 
 
@@ -109,7 +127,7 @@ def _check_name(engine: Engine, result: Plan, job: Job, like: bool) -> None:
     result.takes_name = not like and its_own < ownership.index_uuids(engine, result.target).keys()
 
 
-def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
+def _check_indices(engine: Engine, result: Plan, inline: bool, ask: Ask | None) -> None:
     found = engine.request("GET", f"/{quoted(result.target)}/_mapping", ignore_unavailable=True)
     mappings = {name: found.get(name, {}).get("mappings", {}) for name in result.indices}
     store, config = Store(engine), result.pipeline.id
@@ -117,17 +135,17 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     for name, settings in result.indices.items():
         try:
             hazards.check_mapping(name, mappings[name], output, facets)
+            check_unused(engine, name, mappings[name], output, facets)
             owner = store.get(Owner, settings["index.uuid"])
             if owner and (result.job is None or owner.job != result.job.key):
                 ownership.check_handover(engine, owner, result.target, config)
             if not inline:
                 hazards.check_source(name, settings, mappings[name])
-                detecting = result.external_versions == "detect"
-                hazards.check_versions(
-                    name, result.external_versions, version_sample(engine, name) if detecting else ()
-                )
+                _check_versions(engine, result, name, mappings[name], ask)
         except Halt as halt:
             result.refused[name] = str(halt)
+            scalar = mappings[name].get("properties", {}).get(output, {}).get("type", "object") != "object"
+            result.field_taken |= isinstance(halt, hazards.FieldTaken) or scalar
         except EngineError as error:
             # An index that cannot be read just now is checked again by the worker, before its first write.
             if not error.passing and "block" not in error.kind:
@@ -137,8 +155,36 @@ def _check_indices(engine: Engine, result: Plan, inline: bool) -> None:
     _check_fields(engine, result, list(mappings.values()))
     if not inline:
         under_by_query(engine)  # Fails now, rather than in every task, where we may not list tasks.
+    _count_dropped(engine, result, mappings)
     if new := [n for n in result.indices if n not in result.refused and missing_mapping(mappings[n], output, facets)]:
         result.notices = _notices(result, new, inline)
+
+
+def _check_versions(engine: Engine, result: Plan, index: str, mapping: dict[str, Any], ask: Ask | None) -> None:
+    if is_backing_index(mapping):
+        return
+    settings = result.indices[index]
+    obstacle = hazards.obstacle_to_reindexing(engine, settings, mapping)
+    try:
+        versioning.keeps_version(index, result.external_versions, settings, obstacle)
+    except versioning.Unanswered as question:
+        if versioning.raised_versions_before(engine, result.job, index, settings["index.uuid"]):
+            result.external_versions = "none"
+        elif ask:
+            result.external_versions = ask(question.why)
+        versioning.keeps_version(index, result.external_versions, settings, obstacle)
+
+
+def _count_dropped(engine: Engine, result: Plan, mappings: dict[str, dict[str, Any]]) -> None:
+    if result.job and not result.changes_pipeline:
+        return
+    output = result.pipeline.output
+    # Without a job the tags can be there all the same, as after a reindex or `remove --keep-tags`.
+    mapped = {key for m in mappings.values() if "_details" in (keys := mapped_keys(m, output)) for key in keys}
+    for name in sorted(set(result.job.taggers if result.job else mapped) - result.pipeline.facets.keys()):
+        query = reads.having_any([f"{output}.{name}"])
+        if name[0] != "_" and (documents := reads.count(engine, result.target, query, ignore_unavailable=True)):
+            result.dropped[name] = documents
 
 
 def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) -> None:
@@ -159,7 +205,7 @@ def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) 
     # Below a flat or disabled object, the mapping cannot tell which keys exist.
     opaque = tuple(f"{path}." for path, kind in leaves.items() if kind in ("object", "flattened", "flat_object"))
     # Fields that are in the source but not in the mapping can be read all the same.
-    sources = [SourceReader().read(bytes(hit.source))[0] for hit in reads.sample(engine, result.target, None, 20)]
+    sources = [read_source(hit.source) for hit in reads.sample(engine, result.target, None, 20)]
     paths = [
         path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != pipeline.output
     ]
@@ -176,9 +222,12 @@ def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
     notices = [f"Adds {fields} to the mapping of {listed(new, 5)}. The job's state goes in {state_index()}."]
     if not inline:
         notices.append(
-            "Updates each document that gets tags, which raises its _version by one. Writes go through a hidden alias, "
-            "and each batch of them is followed by a refresh."
+            "Writes each document that gets tags again, which gives it a new _seq_no"
+            + (" and raises its _version by one" if result.external_versions in ("none", "spaced") else "")
+            + ". Writes go through a hidden alias, and each batch of them is followed by a refresh."
         )
+    if new_indices.patterns_of(result.target) and not result.field_taken:
+        notices.append(new_indices.NOTICE)
     if any("*" in str(result.indices[name].get("index.query.default_field", "*")) for name in new):
         notices.append(
             "Searches that name no field will also match tags. To prevent that, list your own fields in "
@@ -198,6 +247,8 @@ def begin(engine: Engine, result: Plan, *, retag: bool = False, during_loads: bo
         job.retag = sorted({*job.retag, *uuids})
 
     job = ownership.change_job(engine, job.key, declare)
+    for warning in () if result.field_taken else new_indices.cover(engine, job):
+        log.warning("%s", warning)
     if not job.revision:
         return job
     # Before any tagging, so that the documents of a rebuilt index are written once, with their corrections.

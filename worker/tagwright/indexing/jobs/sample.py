@@ -10,6 +10,7 @@ from tagwright.batching import batches
 from tagwright.engine.indices import check_named
 from tagwright.engine.reads import Query, all_of, count
 from tagwright.engine.rest import Engine, EngineError, quoted
+from tagwright.engine.source import lenient
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.corrections import Corrections, Place
 from tagwright.indexing.curate.curation import Curation
@@ -131,8 +132,7 @@ def _shuffled(
 
 
 def _request(engine: Engine, path: str, body: dict[str, Any], **params: Any) -> Any:
-    # Python's own parser, since a source may hold half of a surrogate pair.
-    reply = json.loads(engine.raw("POST", path, body, **params), strict=False)
+    reply = lenient(engine.raw("POST", path, body, **params))
     if reply["timed_out"] or reply["_shards"]["failed"]:
         raise EngineError("The engine answered a search only in part. Try again when all shards are up.", 503)
     return reply

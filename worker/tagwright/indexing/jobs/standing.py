@@ -5,7 +5,8 @@ from itertools import islice
 import msgspec
 
 from tagwright.engine import reads, shards
-from tagwright.engine.indices import all_settings, check_exists, under_by_query
+from tagwright.engine.by_query import under_by_query
+from tagwright.engine.indices import all_settings, check_exists
 from tagwright.engine.reads import Query
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.search import has_tags

@@ -45,6 +45,15 @@ def loaded(engine: Engine, job: Job, wait: float | None = None) -> Loaded:
     raise Halt("mismatch", f"A worker cannot load the pipeline: {detail}") from error
 
 
+def check_agrees(engine: Engine, job: Job, config: str) -> None:
+    """A feed's tasks wait until the worker, whose id for the pipeline is `config`, would give the job's tags."""
+    if config != job.config:
+        # The cause can be a large model file, which someone has since replaced on this machine.
+        if job_pipeline(engine, job).id != config:
+            _loads.forget(lambda key: key == job.config)
+        raise Halt("mismatch", "A worker's Tagwright would give other tags than the feed's. Run one version on all.")
+
+
 def _load(engine: Engine, job: Job, loading: Future[Loaded]) -> None:
     try:
         pipeline = job_pipeline(engine, job)

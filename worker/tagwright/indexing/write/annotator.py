@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine
@@ -17,7 +16,8 @@ from tagwright.tagging.tagger import Inputs, Tagger
 log = logging.getLogger(__name__)
 
 
-class Address(NamedTuple):
+@dataclass(frozen=True)
+class Address:
     """Where a document that is not indexed yet will be. `matched` names the corrections' scopes that it is in."""
 
     index: str

@@ -1,71 +1,37 @@
-"""An index made ready for our writes, and the rule for writing to it."""
+"""An index made ready for our writes, and the checks around each of them."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import msgspec
 
 from tagwright.caching import Recent
 from tagwright.engine import dialect, reads, writes
 from tagwright.engine.alias import ensure_alias
-from tagwright.engine.indices import Settings, mapped_fields, mapping_of, put_mapping, settings_of, under_by_query
+from tagwright.engine.by_query import under_by_query
+from tagwright.engine.indices import Settings, is_backing_index, mapping_of, settings_of
 from tagwright.engine.reads import Hit
-from tagwright.engine.rest import Engine, EngineError, describe
-from tagwright.engine.source import with_field
-from tagwright.engine.state import shipped_mapping
-from tagwright.indexing.jobs import hazards
+from tagwright.engine.rest import Engine, EngineError, describe, hides_fields
+from tagwright.indexing.jobs import crossings, hazards, versioning
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt
+from tagwright.indexing.write.changes import Change, Technique
 from tagwright.indexing.write.failures import Untagged
-from tagwright.tagging.documents import FIELD
+from tagwright.indexing.write.field_mapping import ensure_mapping
 
-VERSION_SAMPLE = 100
+log = logging.getLogger(__name__)
 
-
-def version_sample(engine: Engine, index: str) -> list[Hit]:
-    """The first documents have the lowest sequence numbers, so they are the likeliest to show an external version."""
-    return reads.sample(engine, index, None, VERSION_SAMPLE, source=False)
-
-
-def our_mapping(facets: Iterable[str], output: str = FIELD) -> dict[str, Any]:
-    field = shipped_mapping("autotags")["properties"][FIELD]
-    tags = field["properties"].pop("keywords")
-    field["properties"].update(dict.fromkeys(facets, tags))
-    return {"properties": {output: field}}
-
-
-def missing_mapping(mapping: dict[str, Any], output: str, facets: Iterable[str]) -> dict[str, Any] | None:
-    """The part of our mapping that an index lacks."""
-    ours = our_mapping(facets, output)
-    present = mapping.get("properties", {}).get(output, {}).get("properties", {})
-    fields = ours["properties"][output]["properties"]
-    for name in present.keys() & fields.keys():
-        del fields[name]
-    return ours if fields else None
-
-
-def ensure_mapping(engine: Engine, index: str, mapping: dict[str, Any], output: str, facets: Sequence[str]) -> None:
-    hazards.check_mapping(index, mapping, output, facets)
-    if missing := missing_mapping(mapping, output, facets):
-        try:
-            put_mapping(engine, index, missing)
-        except EngineError as error:
-            if error.kind not in ("illegal_argument_exception", "mapper_parsing_exception"):
-                raise
-            raise Halt("refused", f"{index} does not take our mapping. {error}") from None
-
-
-class Change(msgspec.Struct, gc=False):
-    """`value` is merged into our field, and None takes the field out. `earlier` is what the field holds now."""
-
-    hit: Hit
-    numbers_survive_update: bool
-    earlier: Any
-    value: dict[str, Any] | None
+# A by-query task that starts during a request of ours aborts if it covers one of the request's documents.
+REQUEST_DOCUMENTS = 500
+UNDO_SECONDS = 30.0
 
 
 class Report(msgspec.Struct):
-    """`halt` says why some changes were not made, and are to be tried again."""
+    """`own` has the sequence numbers of our writes. `halt` says why some changes are still to be made."""
 
     counts: Counts = msgspec.field(default_factory=Counts)
     own: list[int] = []
@@ -74,79 +40,178 @@ class Report(msgspec.Struct):
 
 
 class Destination:
-    """Building one checks the index, and gives it our mapping and our alias."""
+    """Building one checks the index, and gives it our alias and, with `tagging`, our mapping."""
 
     def __init__(self, engine: Engine, job: Job, index: str, uuid: str, *, tagging: bool = True) -> None:
-        self.index, self.uuid, self.field = index, uuid, job.output
-        mapping = mapping_of(engine, index)
-        hazards.check_source(index, settings_of(engine, index, uuid), mapping)
-        hazards.check_versions(index, job.external_versions, version_sample(engine, index))
-        if tagging:
-            ensure_mapping(engine, index, mapping, job.output, job.taggers)
-        self.hides_vectors = dialect.hides_vectors(engine, (f.get("type", "") for _, f in mapped_fields(mapping)))
-        # A data stream's backing index can have no alias.
-        self.is_alias = not mapping.get("_data_stream_timestamp", {}).get("enabled")
-        self.name = ensure_alias(engine, index, uuid) if self.is_alias else index
+        self.index, self.uuid, self._tagging = index, uuid, tagging
+        self._alias: str | None = None
+        # An alias through which a write went unanswered, and may still land.
+        self._in_doubt: str | None = None
+        self._prepare(engine, job, settings_of(engine, index, uuid))
 
     def write(self, engine: Engine, job: Job, changes: Sequence[Change]) -> Report:
         report = Report()
         if not changes:
             return report
-        hazards.check_versions(self.index, job.external_versions, (change.hit for change in changes))
-        # Asked last thing before the write, since tagging takes a while. It also proves that the index is still there.
-        settings = settings_of(engine, self.index, self.uuid)
-        if halt := hazards.pause(self.index, settings, under_by_query(engine), job.during_loads):
-            raise halt
-        needs_raw = next((c for c in changes if c.value is None or not c.numbers_survive_update), None)
-        obstacle = self._obstacle_to_reindexing(engine, settings, needs_raw.hit) if needs_raw else None
-        sent, actions = [], []
-        for change in changes:
-            if action := _action(change, self.field, can_reindex=obstacle is None):
-                sent.append(change.hit)
-                actions.append(action)
-            else:
-                reason = f"An update would alter its numbers, and {obstacle}."
-                report.untagged.append(Untagged(change.hit, "skipped", reason))
-        for hit, result in zip(sent, writes.write(engine, self.name, actions, is_alias=self.is_alias), strict=True):
-            if result.status < 300:
-                report.counts.tagged += 1
-                report.own.append(result.seq_no)
-            elif result.overtaken:
-                report.counts.conflicts += 1
-            elif result.rejected:
-                report.untagged.append(Untagged(hit, "failed", _rejection(result.error)))
-            else:
-                report.halt = _halt(self.index, result)
+        writer = self._writer(engine, job)
+        with crossings.watching(engine, job.key, self.index, self.uuid):
+            for part in _parts(changes):
+                prepared, read_at = writer.prepare(part, report), time.monotonic()
+                if writer.technique.keeps_version:
+                    # A search can show a document that was deleted so long ago that the engine has forgotten it.
+                    still = reads.unchanged(engine, self.index, [change.hit for change, _ in prepared])
+                    prepared = [pair for pair, same in zip(prepared, still, strict=True) if same]
+                    report.counts.conflicts += len(still) - len(prepared)
+                report.halt = hazards.by_query_task(self.index, under_by_query(engine))
+                if not report.halt:
+                    writer.dispatch(prepared, read_at, report)
+                if report.halt:
+                    break
         return report
 
-    def _obstacle_to_reindexing(self, engine: Engine, settings: Settings, hit: Hit) -> str | None:
-        if settings.get("index.final_pipeline", "_none") != "_none":
-            return "indexing it again would run the index's final pipeline again"
-        if self.hides_vectors:
-            return "indexing it again could drop vectors that searches do not show"
-        # A role with field-level security is shown only part of a source, and engines refuse it every update.
-        (result,) = writes.write(engine, self.name, [writes.futile_update(hit, self.field)], is_alias=self.is_alias)
-        if result.rejected:
-            return "our role may be shown only part of it"
-        if not result.overtaken:
-            raise _halt(self.index, result)
-        return None
+    def open(self, engine: Engine, job: Job) -> "Writer":
+        """Make every check now, for a caller that has to write straight after its own real-time read."""
+        writer = self._writer(engine, job)
+        if halt := hazards.by_query_task(self.index, under_by_query(engine)):
+            raise halt
+        return writer
+
+    def bulk(self, engine: Engine, actions: Sequence[bytes], deadline: float = math.inf) -> list[writes.Written]:
+        """With a `deadline` the actions are not safe to land late, so an unanswered request is shut out."""
+        name = self._name(engine)
+        try:
+            results = writes.write(engine, name, actions, is_alias=self._takes_alias, deadline=deadline)
+        except EngineError as error:
+            self._alias = None
+            if deadline != math.inf and (error.status == 0 or error.status >= 500):
+                self._in_doubt = name
+                with contextlib.suppress(EngineError):  # Then it is done before our next write.
+                    self._name(engine)
+            raise
+        if any(result.error and not result.overtaken for result in results):
+            self._alias = None  # Someone may have replaced it, taken it away, or copied it to another index.
+        return results
+
+    def _name(self, engine: Engine) -> str:
+        if not self._takes_alias:
+            return self.index
+        if (alias := self._alias) is None:
+            alias = self._alias = ensure_alias(engine, self.index, self.uuid, self._in_doubt)
+            self._in_doubt = None
+        return alias
+
+    def _writer(self, engine: Engine, job: Job) -> "Writer":
+        # Settings and mappings change while we run, so both are read after the documents were.
+        settings = settings_of(engine, self.index, self.uuid)
+        if halt := hazards.pause(self.index, settings, (), job.during_loads):
+            raise halt
+        technique = self._prepare(engine, job, settings)
+        if technique.obstacle is None:
+            # A role with field-level security is shown only part of a source, and engines refuse it every update.
+            (probe,) = self.bulk(engine, [writes.futile_update(job.output)])
+            if not probe.overtaken:
+                raise _halt(self.index, probe)
+        return Writer(engine, self, technique)
+
+    def _prepare(self, engine: Engine, job: Job, settings: Settings) -> Technique:
+        mapping = mapping_of(engine, self.index)
+        hazards.check_source(self.index, settings, mapping)
+        obstacle = hazards.obstacle_to_reindexing(engine, settings, mapping)
+        # A data stream's backing index can have no alias, and takes no external versions.
+        self._takes_alias = not is_backing_index(mapping)
+        try:
+            keeps = self._takes_alias and versioning.keeps_version(
+                self.index, job.external_versions, settings, obstacle
+            )
+        except versioning.Unanswered:
+            if not versioning.raised_versions_before(engine, job, self.index, self.uuid):
+                raise
+            keeps = False
+        if self._tagging:
+            ensure_mapping(engine, self.index, mapping, job.output, job.taggers)
+        self._name(engine)
+        return Technique(job.output, keeps, obstacle, dialect.vector_paths(mapping))
 
 
-def _action(change: Change, field: str, can_reindex: bool) -> bytes | None:
-    hit, value = change.hit, change.value
-    if value is not None and change.numbers_survive_update:
-        return writes.update(hit, field, value)
-    if can_reindex:
-        merged = change.earlier | value if value is not None and isinstance(change.earlier, dict) else value
-        return writes.reindex(hit, with_field(bytes(hit.source), field, merged))
-    # An update cannot take a field out without a script, which many clusters forbid. A null indexes nothing.
-    return writes.update(hit, field, None) if change.numbers_survive_update else None
+@dataclass(frozen=True)
+class Writer:
+    """Writes to a destination that has just been checked."""
+
+    engine: Engine
+    target: Destination
+    technique: Technique
+
+    def send(self, changes: Sequence[Change], read_at: float) -> Report:
+        """For documents from a real-time read that began at `read_at`. No other request comes before the write."""
+        report = Report()
+        for part in _parts(changes):
+            self.dispatch(self.prepare(part, report), read_at, report)
+        return report
+
+    def prepare(self, changes: Sequence[Change], report: Report) -> list[tuple[Change, bytes]]:
+        """Each change with its bulk action. Those that have none are reported as skipped."""
+        prepared = []
+        for change in changes:
+            if action := self.technique.action(change):
+                prepared.append((change, action))
+            else:
+                reason = f"An update would alter its numbers, and {self.technique.obstacle}."
+                report.untagged.append(Untagged(change.hit, "skipped", reason))
+        return prepared
+
+    def dispatch(self, prepared: Sequence[tuple[Change, bytes]], read_at: float, report: Report) -> None:
+        if not prepared:
+            return
+        deadline = read_at + versioning.DEADLINE_SECONDS if self.technique.keeps_version else math.inf
+        results = self.target.bulk(self.engine, [action for _, action in prepared], deadline)
+        for (change, _), result in zip(prepared, results, strict=True):
+            if result.status == 200 and change.failure:
+                cleared = msgspec.structs.replace(change.hit, seq_no=result.seq_no)
+                report.untagged.append(Untagged(cleared, "failed", change.failure))
+                report.own.append(result.seq_no)
+            elif result.status == 200:
+                report.counts.tagged += 1
+                report.own.append(result.seq_no)
+            elif result.created or result.overtaken:
+                report.counts.conflicts += 1
+            elif result.rejected and not dialect.refuses_updates(str(result.error)):
+                report.untagged.append(Untagged(change.hit, "failed", _rejection(result)))
+            else:
+                report.halt = _halt(self.target.index, result)
+        self._undo(
+            [(change.hit, result) for (change, _), result in zip(prepared, results, strict=True) if result.created]
+        )
+
+    def _undo(self, created: list[tuple[Hit, writes.Written]]) -> None:
+        """Delete the documents that a late write of ours has brought back."""
+        give_up = time.monotonic() + UNDO_SECONDS
+        while created:
+            with contextlib.suppress(EngineError):
+                results = self.target.bulk(self.engine, [writes.undo_creation(*pair) for pair in created])
+                created = [
+                    pair for pair, done in zip(created, results, strict=True) if done.error and not done.overtaken
+                ]
+            if created and time.monotonic() > give_up:
+                ids = ", ".join(hit.id for hit, _ in created)
+                message = f"A late write of ours brought deleted documents back to {self.target.index}. Delete: {ids}"
+                log.error("%s", message)
+                raise Halt("refused", message)
+            time.sleep(0.5 if created else 0)
 
 
-def _rejection(error: Any) -> str:
+def _parts(changes: Sequence[Change]) -> Iterator[Sequence[Change]]:
+    start = size = 0
+    for end, change in enumerate(changes):
+        if end > start and (end - start == REQUEST_DOCUMENTS or size + len(change.hit.source) > writes.REQUEST_BYTES):
+            yield changes[start:end]
+            start, size = end, 0
+        size += len(change.hit.source)
+    yield changes[start:]
+
+
+def _rejection(result: writes.Written) -> str:
     # The engine's reason goes on to quote the value, and a document's text does not belong in our state.
-    kind, reason = describe(error)
+    kind, reason = describe(result.error)
     return f"The engine rejected the write: {kind} {reason.partition('Preview of')[0].strip()}"
 
 
@@ -154,9 +219,10 @@ def _halt(index: str, result: writes.Written) -> Halt:
     kind, reason = describe(result.error)
     if kind == "cluster_block_exception" and result.status != 503:
         return Halt("blocked", f"{index} takes no writes: {reason}")
-    return Halt(
-        "refused" if result.status in (401, 403) else "busy", f"A write to {index} got {result.status}: {reason}"
-    )
+    if why := hides_fields(reason) or dialect.refuses_updates(reason):
+        return Halt("refused", f"{index} takes no write of ours. {why}")
+    refused = result.status in (401, 403) or result.rejected
+    return Halt("refused" if refused else "busy", f"A write to {index} got {result.status}: {reason}")
 
 
 _ready: Recent[tuple[str, ...], Destination] = Recent(10_000)
@@ -166,8 +232,3 @@ def destination(engine: Engine, job: Job, index: str, uuid: str, history: str = 
     """Made once in a process, and again after a restore, which keeps an index's UUID but not its history."""
     key = (uuid, history, job.config, job.external_versions)
     return _ready.get(key, lambda: Destination(engine, job, index, uuid))
-
-
-def forget(uuid: str) -> None:
-    """After a failed write: someone may have taken our alias away."""
-    _ready.forget(lambda key: key[0] == uuid)

@@ -1,6 +1,7 @@
 """The value of our field for a document that has not been indexed yet: the same that a worker would write."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +18,7 @@ from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.jobs.taggers import tagger_of
 from tagwright.indexing.write.annotator import Address, annotator_of
-from tagwright.indexing.write.destination import ensure_mapping, missing_mapping
+from tagwright.indexing.write.field_mapping import ensure_mapping, missing_mapping
 from tagwright.indexing.write.stored import NOTHING
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import FIELD, DocumentError
@@ -94,7 +95,7 @@ class Stamper:
                 continue
             # Only the engine can tell whether a correction that was made through a filtered alias applies.
             if scopes and not stored.same_tags(
-                annotator.correct(stored.computed, address._replace(matched=scopes), "", "")
+                annotator.correct(stored.computed, replace(address, matched=scopes), "", "")
             ):
                 continue
             if any(stored.tags.values()) or stored.corrections or field in documents[position][1]:

@@ -1,50 +1,42 @@
 """Our field of a document: its tags, and what we need to know that they are still right."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
-from tagwright.tagging.documents import FIELD, DocumentError
+from tagwright.indexing.write import details
+from tagwright.tagging.documents import FIELD
 from tagwright.tagging.method import Tag
-
-FORMAT = 1
 
 Tags = dict[str, list[Tag]]
 
 _encode = msgspec.json.Encoder().encode
 
 
-class _Tagger(msgspec.Struct, gc=False, omit_defaults=True):
-    """`computed` holds the name, score and spelling of the method's own tags, where people have corrected them."""
-
-    name: str
-    scores: list[float]
-    spellings: list[str]
-    computed: list[tuple[str, float, str]] | None = None
-
-
-class _Details(msgspec.Struct, gc=False):
-    # `taggers` is a list because an update replaces lists, whereas it merges objects and never drops their keys.
-    format: int
-    config: str
-    fingerprint: str
-    taggers: list[_Tagger]
-
-
 class Stored(msgspec.Struct, gc=False):
-    """`tags` are `computed` after the `corrections` with these ids. Only `computed` enters the fingerprint."""
+    """`tags` are `computed` after the `corrections` with these ids. Only `computed` enters the fingerprint.
+
+    `disturbed` says that the application has written the field back in part or in another shape, so that it may hold
+    words which are not in `tags`.
+    """
 
     tags: Tags = {}
     computed: Tags = {}
     corrections: Sequence[str] = ()
     config: str = ""
     fingerprint: str = ""
+    disturbed: bool = False
+
+    @property
+    def has_words(self) -> bool:
+        return self.disturbed or any(self.tags.values()) or any(self.computed.values())
 
     def fits(self, inputs: Any) -> bool:
         """Whether these are the tags that the pipeline `config` gave to this text."""
-        return bool(self.fingerprint) and self.fingerprint == fingerprint(inputs, self.config, self.computed)
+        mark = self.fingerprint[: details.FINGERPRINT_CHARS]
+        return bool(mark) and mark == fingerprint(inputs, self.config, self.computed)
 
     def same_tags(self, other: "Stored") -> bool:
         return (
@@ -53,27 +45,21 @@ class Stored(msgspec.Struct, gc=False):
             and list(self.corrections) == list(other.corrections)
         )
 
+    def spellings(self) -> set[str]:
+        return {tag.spelling for tags in (*self.tags.values(), *self.computed.values()) for tag in tags}
+
     def value(self, earlier: "Stored") -> dict[str, Any]:
-        """What to merge into the field. It empties the taggers that only `earlier` had."""
+        """What to merge into the field. It empties the facets that only `earlier` had."""
         value: dict[str, Any] = {name: [] for name in earlier.tags}
-        taggers = []
         for name, tags in self.tags.items():
             value[name] = [tag.name for tag in tags]
-            computed = self.computed.get(name, [])
-            uncorrected = None if computed is tags else [(t.name, _rounded(t.score), t.spelling) for t in computed]
-            taggers.append(_Tagger(name, [_rounded(t.score) for t in tags], [t.spelling for t in tags], uncorrected))
         if self.corrections or earlier.corrections:
             value["_corrections"] = list(self.corrections)
-        value["_details"] = _Details(FORMAT, self.config, self.fingerprint, taggers)
+        value["_details"] = details.encode(self.config, self.fingerprint, self.tags, self.computed)
         return value
 
 
 NOTHING = Stored()
-
-
-def _rounded(score: float) -> float:
-    # With three decimals a score is also printed the same by Java, so that our next `update` alters no number.
-    return int(score * 1000 + 0.5) / 1000
 
 
 def names(tags: Tags) -> dict[str, list[str]]:
@@ -81,39 +67,63 @@ def names(tags: Tags) -> dict[str, list[str]]:
 
 
 def fingerprint(inputs: Any, config: str, computed: Tags) -> str:
-    return hashlib.sha256(_encode((config, inputs, sorted(names(computed).items())))).hexdigest()[:20]
+    digest = hashlib.sha256(_encode((config, inputs, sorted(names(computed).items()))))
+    return digest.hexdigest()[: details.FINGERPRINT_CHARS]
 
 
-def read_stored(source: Mapping[str, Any], field: str = FIELD) -> Stored:
+def dotted_keys(source: Mapping[str, Any], field: str) -> dict[str, str]:
+    """The source's keys such as "autotags.keywords" that have a value, each with the key of our field that it means."""
+    prefix = f"{field}."
+    return {key: key.split(".")[1] for key in source if key.startswith(prefix) and source[key] is not None}
+
+
+def keys_held(source: Mapping[str, Any], field: str) -> set[str] | None:
+    """The keys under `field` that have a value, in any shape that the engine indexes. None where it is no object."""
+    keys = set(dotted_keys(source, field).values())
+    for part in _listed(source.get(field)):
+        if isinstance(part, dict):
+            keys.update(key.partition(".")[0] for key, value in part.items() if value not in (None, []))
+        elif part is not None:
+            return None
+    return keys
+
+
+def read_stored(source: Mapping[str, Any], field: str = FIELD, facets: Collection[str] = ()) -> Stored:
+    """Values under `facets` count as ours even where the details that we wrote with them are gone."""
     value = source.get(field)
-    if not isinstance(value, dict) or not isinstance(raw := value.get("_details"), dict):
-        return NOTHING
-    if isinstance(found := raw.get("format"), int) and found > FORMAT:
-        raise DocumentError(f"Its tags have format {found}, and this Tagwright reads {FORMAT}. Upgrade it.")
-    try:
-        details = msgspec.convert(raw, _Details)
-    except msgspec.ValidationError:
-        return NOTHING
-    tags: Tags = {}
-    computed: Tags = {}
-    for tagger in details.taggers:
-        held = _strings(value.get(tagger.name))
-        # The lists differ in length where the application has edited the tags. The fingerprint then no longer fits.
-        if len(held) == len(tagger.scores) == len(tagger.spellings):
-            tags[tagger.name] = list(map(Tag, held, tagger.scores, tagger.spellings))
-        else:
-            tags[tagger.name] = [Tag(name, 1.0) for name in held]
-        computed[tagger.name] = tags[tagger.name] if tagger.computed is None else [Tag(*t) for t in tagger.computed]
-    return Stored(tags, computed, _strings(value.get("_corrections")), details.config, details.fingerprint)
+    held = value if isinstance(value, dict) else {}
+    found = details.decode(held.get("_details"), lambda name: _strings(held.get(name)))
+    stored = Stored({}, {}, _strings(held.get("_corrections")))
+    if found:
+        stored.config, stored.fingerprint = found.config, found.fingerprint
+        for name, (tags, computed) in found.facets.items():
+            stored.disturbed |= tags is None
+            stored.tags[name] = _bare(held.get(name)) if tags is None else tags
+            stored.computed[name] = stored.tags[name] if computed is None else computed
+    if facets:
+        dotted = dotted_keys(source, field).values()
+        for key in (keys_held(source, field) or set()) & {*facets, *stored.tags, "_details"}:
+            if key in dotted or not found or (key != "_details" and key not in found.facets):
+                stored.disturbed = True
+                if key != "_details":
+                    stored.tags.setdefault(key, _bare(held.get(key)))
+    return stored if found or stored.disturbed else NOTHING
 
 
 def read_tags(source: Mapping[str, Any], field: str = FIELD) -> Tags:
-    """Each tagger's tags in a document's source, with their scores where the source has those."""
+    """Each facet's tags in a document's source, with their scores where the source has those."""
     value = source.get(field)
-    fields = value.items() if isinstance(value, dict) else ()
-    bare = {name: [Tag(tag, 1.0) for tag in _strings(tags)] for name, tags in fields if not name.startswith("_")}
-    return bare | read_stored(source, field).tags
+    held = value.items() if isinstance(value, dict) else ()
+    return {name: _bare(tags) for name, tags in held if not name.startswith("_")} | read_stored(source, field).tags
+
+
+def _bare(value: Any) -> list[Tag]:
+    return [Tag(name, 1.0) for name in _strings(value)]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _strings(value: Any) -> list[str]:
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    return [item for item in _listed(value) if isinstance(item, str)]

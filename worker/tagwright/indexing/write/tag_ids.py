@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from tagwright.batching import batches
 from tagwright.engine import reads, shards
@@ -9,11 +10,11 @@ from tagwright.engine.indices import all_settings
 from tagwright.engine.rest import Engine
 from tagwright.errors import TagwrightError
 from tagwright.indexing.jobs import hazards, ownership, preflight
-from tagwright.indexing.work import Counts
+from tagwright.indexing.work import Counts, Outcome
 from tagwright.indexing.write.annotator import annotator_of
-from tagwright.indexing.write.decide import candidates, decide
+from tagwright.indexing.write.decide import candidates
 from tagwright.indexing.write.destination import destination
-from tagwright.indexing.write.tag_range import carry_out
+from tagwright.indexing.write.tag_range import tag_hits
 
 MOST_IDS = 10_000
 PAGE = 100
@@ -38,7 +39,7 @@ def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_secon
         raise halt
     # A search finds a document on any shard and index, whatever its routing, but only after a refresh.
     shards.refresh(engine, target)
-    counts = Counts()
+    outcome = Outcome()
     for page in batches(dict.fromkeys(map(str, ids)), PAGE):
         query = candidates(job, annotator.corrections, {"ids": {"values": page}})
         by_index = defaultdict(list)
@@ -47,9 +48,7 @@ def tag_ids(engine: Engine, target: str, ids: Sequence[str | int], loading_secon
         for index in by_index.keys() & settings.keys():
             uuid = settings[index]["index.uuid"]
             ownership.own(engine, job, target, index, uuid)
-            decision = decide(job, annotator, by_index[index], retag=True)
-            report = carry_out(engine, job, destination(engine, job, index, uuid), decision)
-            if report.halt:
-                raise report.halt
-            counts.add(report.counts)
-    return counts
+            there, search = destination(engine, job, index, uuid), partial(reads.sample, engine, index, source=False)
+            if halt := tag_hits(engine, job, annotator, there, by_index[index], search, outcome).halt:
+                raise halt
+    return outcome.counts

@@ -2,24 +2,30 @@
 
 import logging
 import time
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from tagwright.engine.indices import settings_of
-from tagwright.engine.reads import ShardReader, all_of, any_of, named
+from tagwright.engine.reads import Hit, Query, ShardReader, all_of, any_of, named
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.errors import TagwrightError
 from tagwright.indexing.feed import spans
 from tagwright.indexing.jobs.ownership import load_job
 from tagwright.indexing.jobs.records import Job
+from tagwright.indexing.jobs.taggers import check_agrees
 from tagwright.indexing.work import FORMAT, Halt, Outcome, Task
 from tagwright.indexing.write import failures
-from tagwright.indexing.write.annotator import annotator_of
+from tagwright.indexing.write.annotator import Annotator, annotator_of
 from tagwright.indexing.write.decide import Decision, candidates, decide
-from tagwright.indexing.write.destination import Destination, Report, destination, forget
+from tagwright.indexing.write.destination import Destination, Report, destination
 from tagwright.indexing.write.stored import NOTHING
 
 log = logging.getLogger(__name__)
 
 LOADING_SECONDS = 3.0
+
+# Up to this many of the hits of a query, from where the documents at hand were read.
+Search = Callable[[Query, int], list[Hit]]
 
 
 def tag_range(engine: Engine, task: Task) -> Outcome:
@@ -30,8 +36,6 @@ def tag_range(engine: Engine, task: Task) -> Outcome:
     except TagwrightError as error:
         halt = as_halt(error)
         outcome.problem, outcome.reason = halt.problem, str(halt)
-        if halt.problem in ("busy", "refused"):
-            forget(task.uuid)
     except Exception as error:
         log.exception("A task on %s failed.", task.index)
         outcome.problem, outcome.reason = "crashed", f"Its task raised {type(error).__name__}."
@@ -55,8 +59,7 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
         raise Halt("mismatch", "A worker runs another version of Tagwright than the feed. Run one version on all.")
     job = load_job(engine, task.job)
     annotator = annotator_of(engine, job, LOADING_SECONDS)
-    if annotator.config != job.config:
-        raise Halt("mismatch", "A worker's Tagwright would give other tags than the feed's. Run one version on all.")
+    check_agrees(engine, job, annotator.config)
     outcome.config = job.config
     if not task.spans:
         return
@@ -65,13 +68,7 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
     reader = ShardReader(engine, task.index, task.shard, task.node, settings_of(engine, task.index, task.uuid))
     hits, reached = reader.page(task.spans, candidates(job, annotator.corrections, task.view.filter), task.limit)
 
-    read = time.monotonic()
-    decision = decide(job, annotator, hits, task.retag)
-    outcome.tagging_seconds = time.monotonic() - read
-    rewrite_unsearchable(reader, job, decision)
-    report = carry_out(engine, job, target, decision)
-
-    outcome.counts, outcome.left_outdated = report.counts, decision.left_outdated
+    report = tag_hits(engine, job, annotator, target, hits, partial(reader.first, source=False), outcome, task.retag)
     outcome.documents, outcome.size = len(hits), sum(len(hit.source) for hit in hits)
     outcome.seconds = time.monotonic() - started
     # A correction made while we worked may have missed these documents. The feed then has to read them back.
@@ -82,16 +79,39 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
     outcome.rest = spans.above(task.spans, reached)
 
 
+def tag_hits(
+    engine: Engine,
+    job: Job,
+    annotator: Annotator,
+    target: Destination,
+    hits: Sequence[Hit],
+    search: Search,
+    outcome: Outcome,
+    retag: bool = True,
+) -> Report:
+    """Decide, write and record, for documents of one index. What was done is added to `outcome`."""
+    started = time.monotonic()
+    decision = decide(job, annotator, hits, retag)
+    outcome.tagging_seconds += time.monotonic() - started
+    _rewrite_unsearchable(search, job, decision)
+    report = carry_out(engine, job, target, decision)
+    outcome.counts.add(report.counts)
+    outcome.left_outdated |= decision.left_outdated
+    return report
+
+
 def carry_out(engine: Engine, job: Job, target: Destination, decision: Decision) -> Report:
     report = target.write(engine, job, decision.changes)
     # After a halt the whole range is done again, and would be counted twice.
     if not report.halt:
         report.counts.unchanged = len(decision.current)
         report.counts.add(failures.record(engine, job.key, target.uuid, [*decision.untagged, *report.untagged]))
+    else:
+        failures.record(engine, job.key, target.uuid, report.untagged)
     return report
 
 
-def rewrite_unsearchable(reader: ShardReader, job: Job, decision: Decision) -> None:
+def _rewrite_unsearchable(search: Search, job: Job, decision: Decision) -> None:
     """Tags that were copied into an index before our mapping came are in the source, yet no facet shows them."""
     taggers = {name for _, stored in decision.current for name in job.taggers if stored.tags.get(name)}
     if not taggers:
@@ -100,11 +120,11 @@ def rewrite_unsearchable(reader: ShardReader, job: Job, decision: Decision) -> N
     lacking = any_of(
         named(name, {"bool": {"must_not": {"exists": {"field": f"{job.output}.{name}"}}}}) for name in taggers
     )
-    hits = reader.first(all_of({"ids": {"values": ids}}, lacking), len(ids), source=False)
-    unindexed = {hit.id: hit.matched for hit in hits}
+    hits = search(all_of({"ids": {"values": ids}}, lacking), len(ids))
+    unindexed = {(hit.id, hit.seq_no): hit.matched for hit in hits}
     current = []
     for change, stored in decision.current:
-        if any(stored.tags.get(name) for name in unindexed.get(change.hit.id, ())):
+        if any(stored.tags.get(name) for name in unindexed.get((change.hit.id, change.hit.seq_no), ())):
             change.value = stored.value(NOTHING)
             decision.changes.append(change)
         else:

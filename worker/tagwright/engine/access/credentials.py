@@ -7,7 +7,7 @@ from typing import Any
 
 from opensearchpy import Urllib3AWSV4SignerAuth
 
-from tagwright.engine.hosts import Host
+from tagwright.engine.access.hosts import Host
 from tagwright.errors import TagwrightError
 
 

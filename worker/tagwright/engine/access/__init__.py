@@ -1,0 +1,1 @@
+"""Reaching the engine: its hosts, our credentials, and TLS."""
