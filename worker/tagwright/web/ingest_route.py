@@ -12,7 +12,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from tagwright.engine import alias
 from tagwright.engine.rest import Engine
-from tagwright.engine.source import SourceReader, strict
+from tagwright.engine.source import read_source, strict
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing.jobs.records import Job
@@ -107,5 +107,5 @@ def _document(line: bytes) -> Incoming:
         excerpt = _excerpts.decode(line)
     except msgspec.DecodeError:
         # Half of a surrogate pair, which is read here as a worker reads it.
-        excerpt = msgspec.convert(SourceReader().read(strict(line))[0], Excerpt)
+        excerpt = msgspec.convert(read_source(strict(line)), Excerpt)
     return Incoming(excerpt.id, excerpt.source, excerpt.routing)

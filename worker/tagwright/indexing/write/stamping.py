@@ -8,12 +8,12 @@ import msgspec
 
 from tagwright.caching import Recent
 from tagwright.engine import shards
-from tagwright.engine.indices import Settings, mapping_of, write_index
+from tagwright.engine.indices import Settings, mapping_of, matches, write_index
 from tagwright.engine.ingest import holds_our_processor, may_change, pipelines_run
 from tagwright.engine.rest import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
-from tagwright.indexing.ingest.templates import Templates, matches, pipelines_in
+from tagwright.indexing.ingest.templates import Templates, pipelines_in
 from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.jobs.taggers import tagger_of
