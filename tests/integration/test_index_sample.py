@@ -1,15 +1,20 @@
 import json
+from functools import partial
 
 import pytest
 from typer.testing import CliRunner
 
 from support.corpus import corpus
-from tagwright import TagwrightError
+from tagwright import Tagger, TagwrightError
 from tagwright.cli.main import build
 from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.jobs.retraining import Predecessor, retrain, with_model
+from tagwright.indexing.jobs.review_queue import to_review
 from tagwright.indexing.jobs.sample import index_sample
 from tagwright.tagging.config.pipeline import Pipeline
+from tagwright.tagging.documents import read_text
 from tagwright.tagging.examples import ExampleReader
+from tagwright.tagging.training import train
 
 
 def fill(engine, index, documents, **mappings):
@@ -22,6 +27,13 @@ def fill(engine, index, documents, **mappings):
 def sample(engine, index, labels="labels", most=1000, query=None):
     found = index_sample(engine, index, ExampleReader(Pipeline.from_options(), labels), most, query)
     return {example.id: example.labels for example in found.examples}
+
+
+def run(url, command, *arguments):
+    words = [command, *map(str, arguments), "--url", url, "--json"]
+    result = CliRunner().invoke(build((command,)), words, catch_exceptions=False)
+    assert result.exit_code == 0
+    return json.loads(result.stdout)
 
 
 def mostly_unlabelled():
@@ -50,12 +62,7 @@ def test_the_sample_is_bounded_random_and_follows_the_query(engine, index_name):
 
 
 def test_training_learns_from_people_and_their_corrections_only(engine, engine_url, index_name, tmp_path):
-    def tagwright(command, *arguments):
-        words = [command, *map(str, arguments), "--url", engine_url, "--json"]
-        result = CliRunner().invoke(build((command,)), words, catch_exceptions=False)
-        assert result.exit_code == 0
-        return json.loads(result.stdout)
-
+    tagwright = partial(run, engine_url)
     fill(engine, index_name, mostly_unlabelled()[:90])
     learn = ("train", "--index", index_name, "--labels", "labels", "--out", tmp_path / "model")
     first = tagwright(*learn)
@@ -79,3 +86,42 @@ def test_training_learns_from_people_and_their_corrections_only(engine, engine_u
         ["sport"],
         None,
     ]
+
+
+def test_an_empty_list_is_a_negative_example(engine, index_name):
+    fill(engine, index_name, [one | ({"labels": []} if n >= 30 else {}) for n, one in enumerate(corpus(40))])
+    reader = ExampleReader(Pipeline.from_options(), "labels", negatives=True)
+    assert sum(example.none_fits for example in index_sample(engine, index_name, reader, 100).examples) == 10
+    assert len(sample(engine, index_name)) == 30
+
+
+def test_reviews_alone_make_a_better_model(engine, engine_url, index_name, tmp_path):
+    documents = {document["id"]: document for document in corpus(150)}
+    fill(engine, index_name, [{key: one[key] for key in ("id", "title", "text")} for one in documents.values()])
+    # The present model takes cooking for sport.
+    texts = [read_text(one, ()) for one in corpus(90, seed=1)]
+    wrong = [["sport"] if one["labels"] == ["cooking"] else one["labels"] for one in corpus(90, seed=1)]
+    train("linear", texts, wrong, tmp_path / "first")
+    run(engine_url, "backfill", index_name, "--model", tmp_path / "first", "--settle", 0, "--workers", 1)
+    engine.request("POST", f"/{index_name}/_refresh")
+    with pytest.raises(TagwrightError, match="on 0 documents"):
+        run(engine_url, "train", "--index", index_name, "--out", tmp_path / "second")
+
+    curation, offered = Curation(engine, index_name), to_review(engine, index_name, "categories", 18)
+    assert len({documents[place.id]["labels"][0] for place in offered}) == 3
+    for place in offered:
+        curation.replace(*place, "categories", documents[place.id]["labels"], new=True)
+    curation.add(*offered[0], "categories", "sport" if documents[offered[0].id]["labels"] != ["sport"] else "space")
+    assert not set(offered) & set(to_review(engine, index_name, "categories", 200))
+
+    summary = run(engine_url, "train", "--index", index_name, "--out", tmp_path / "second")
+    compared = summary["comparison"]
+    assert (compared["reviewed"], summary["many_labels"]) == (18, False)
+    assert compared["after"]["f1"] > compared["before"]["f1"]
+    pipeline = with_model(Predecessor(engine, index_name).pipeline, "categories", tmp_path / "second")
+    new = corpus(60, seed=2)
+    assert sum(row["categories"] == one["labels"] for row, one in zip(Tagger(pipeline).tag(new), new, strict=True)) > 54
+    assert retrain(engine, index_name, "categories", tmp_path / "third").hash == summary["hash"]
+    for mistake in (("--labels", "topic"), ("--fields", "title,topic")):
+        with pytest.raises(TagwrightError, match="'topic'"):
+            run(engine_url, "train", "--index", index_name, *mistake, "--out", tmp_path / "second")

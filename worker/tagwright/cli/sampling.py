@@ -11,6 +11,7 @@ from tagwright.cli.options import DEFAULT_URL, Url
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
+    from tagwright.indexing.jobs.retraining import Predecessor
     from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.examples import ExampleReader, Sample
 
@@ -60,6 +61,15 @@ class Source(NamedTuple):
 
         job = find_job(engine := connect(self.url), self.from_index)
         return job_pipeline(engine, job) if job else None
+
+    def predecessor(self, tagger: str | None) -> "Predecessor | None":
+        """The classifier that the index has now, and the corrections of its labels."""
+        if self.from_index is None:
+            return None
+        from tagwright.engine.rest import connect
+        from tagwright.indexing.jobs.retraining import Predecessor
+
+        return Predecessor(connect(self.url), self.from_index, tagger)
 
     def sample(
         self, reader: "ExampleReader", most: int, tagger: str, progress: Callable[[str, int, int], None]

@@ -20,6 +20,7 @@ from tagwright.tagging.documents import (
     check_fields,
     conventional_among,
     field_paths,
+    has_field,
     language_of,
     listed,
     read_text,
@@ -43,6 +44,10 @@ class Example(msgspec.Struct, gc=False):
     labels: list[str]
     # True where people said that no label fits, as opposed to saying nothing.
     none_fits: bool = False
+    # For a document of an index: whether people have corrected its tags, and where it is.
+    corrected: bool = False
+    index: str = ""
+    routing: str | None = None
 
     @property
     def answered(self) -> bool:
@@ -117,6 +122,12 @@ class ExampleReader:
         if self.labels:
             self.check_split(self.labels, [example.labels for example in sample.examples])
         return sample
+
+    def check_named(self, sample: Sample, source: str) -> None:
+        """Stops where one of the fields that were named is in no document, though the others are."""
+        for name in self.pipeline.fields:
+            if not any(has_field(example.document, name) for example in sample.examples):
+                raise TagwrightError(f"No document read from {source} has the field {name!r}. Change --fields.")
 
     def check_split(self, field: str, given: Sequence[Sequence[str]]) -> None:
         joined = [tags[0] for tags in given if tags and re.search("[,;|，；]", tags[0])]

@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tagwright.batching import batches
 from tagwright.engine.indices import check_named
@@ -12,17 +12,22 @@ from tagwright.engine.reads import Query, all_of, count
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.source import lenient
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.corrections import Corrections, Place
+from tagwright.indexing.curate.corrections import Place
 from tagwright.indexing.curate.curation import Curation
+from tagwright.indexing.jobs.corrected_labels import CorrectedLabels
 from tagwright.tagging.documents import CONVENTIONAL, FIELD, DocumentError
 from tagwright.tagging.examples import MAX_SAMPLE_CHARS, Example, ExampleReader, Sample, size
-from tagwright.tagging.method import Tag
+
+if TYPE_CHECKING:
+    from tagwright.tagging.categories.review.present_model import PresentModel
 
 FIRST_PAGE = 20
 PAGE_BYTES = 8 << 20
 PAGE_DOCUMENTS = 1000
 # Where the engine cannot select the labelled documents, this many are read for each one that is wanted.
 SCANNED_FOR_EACH = 20
+# So many of the other documents are searched for an empty list of labels, for each one that has labels.
+NEGATIVES_FOR_EACH = 3
 
 Hit = dict[str, Any]
 
@@ -48,62 +53,75 @@ def index_sample(
     query: str | None = None,
     tagger: str = "categories",
     progress: Callable[[str, int, int], None] = lambda step, done, total: None,
+    present: "PresentModel | None" = None,
 ) -> Sample:
-    """Documents whose `tagger` tags people have corrected come first. Our own tags are never even fetched."""
+    """Documents whose `tagger` tags people have corrected come first, then those with labels of their own.
+
+    Our own tags are never even fetched. `present` is the classifier whose tags were corrected, if there is one.
+    """
     check_named(target)
     wanted = all_of(parse_query(query), reader.pipeline.query)
     total = count(engine, target, wanted)
     if query and not total:
         raise TagwrightError(f"No document in {target} matches the query {query}.")
-    selected, scanned = wanted, most * SCANNED_FOR_EACH
-    # `exists` finds nothing in a field that is nested or not indexed, though the source holds it.
-    exists = all_of(wanted, {"exists": {"field": reader.labels}})
-    if reader.labels and (labelled := count(engine, target, exists)):
-        selected, total = exists, labelled
-
-    made = [one for one in Curation(engine, target).corrections() if one.tagger == tagger] if reader.labels else []
-    corrections = Corrections(made)
+    answers = CorrectedLabels(
+        Curation(engine, target).corrections() if reader.labels or reader.negatives else [], tagger
+    )
+    queries = [all_of(wanted, {"ids": {"values": part}}) for part in batches(answers.ids, 10_000)]
+    # `exists` finds nothing in a field that is nested or not indexed, though the source holds it. Nor does it find [].
+    exists = {"exists": {"field": reader.labels}}
+    if labelled := count(engine, target, all_of(wanted, exists)) if reader.labels else 0:
+        queries.append(all_of(wanted, exists))
+        rest = all_of(wanted, {"bool": {"must_not": exists}})
+        rest_read = most if reader.unlabelled else reader.negatives * max(1000, NEGATIVES_FOR_EACH * labelled)
+        total = total if reader.unlabelled else labelled
+    else:
+        rest, rest_read = wanted, most * SCANNED_FOR_EACH
     fields = [*reader.fields, *reader.tag_fields]
     if not reader.pipeline.fields:
         fields += [spelled for name in CONVENTIONAL for spelled in (name.title(), name.upper())]
-    ids = sorted({one.id for one in made if one.id is not None})
-    queries = [all_of(wanted, {"ids": {"values": part}}) for part in batches(ids, 10_000)]
 
-    examples: dict[tuple[str, str], Example] = {}
-    sample, chars, unusable = Sample([]), 0, []
+    examples: dict[Place, Example] = {}
+    sample, chars, unusable, has_own = Sample([]), 0, [], False
     with contextlib.ExitStack() as scrolls:
-        sources = (
-            _shuffled(engine, target, corrections.marking_scopes(one), fields, scrolls) for one in (*queries, selected)
-        )
-        for hit in islice(chain.from_iterable(sources), scanned):
-            key = hit["_index"], hit["_id"]
+
+        def hits(one: Query) -> Iterator[Hit]:
+            return _shuffled(engine, target, answers.corrections.marking_scopes(one), fields, scrolls)
+
+        first = islice(chain.from_iterable(map(hits, queries)), most * SCANNED_FOR_EACH)
+        for hit in chain(first, islice(hits(rest), rest_read)):
+            if (place := Place(hit["_index"], hit["_id"], hit.get("_routing"))) in examples:
+                continue
             try:
                 example = reader.example(hit["_id"], hit.get("_source", {}))
             except DocumentError as error:
                 unusable.append(f"{hit['_id']}: {error}")
                 continue
-            if made:
-                given = {tagger: [Tag(label, 1.0) for label in example.labels]}
-                place = Place(hit["_index"], hit["_id"], hit.get("_routing"))
-                corrected = corrections.apply(given, place, hit.get("matched_queries", ()), "", "")
-                example.labels = [tag.name for tag in corrected.tags[tagger]]
-            if key not in examples and (example.labels or not reader.labels):
-                examples[key] = example
+            example.index, example.routing, has_own = place.index, place.routing, has_own or bool(example.labels)
+            answers.correct(example, place, hit.get("matched_queries", ()), reader.negatives, present)
+            if example.answered or reader.unlabelled:
+                examples[place] = example
                 chars += size(example)
                 progress("Reading", len(examples), min(most, total))
             if len(examples) >= most or chars > MAX_SAMPLE_CHARS:
                 break
-    # The order of a scroll depends on sequence numbers, which tagging changes. The model should not.
-    sample.examples = [examples[key] for key in sorted(examples)]
+    full = len(examples) >= most or chars > MAX_SAMPLE_CHARS
+    # Corrections must not hide that the field of labels has a wrong name.
+    if not reader.labels or has_own or labelled:
+        # The order of a scroll depends on sequence numbers, which tagging changes. The model should not.
+        sample.examples = sorted(examples.values(), key=lambda one: (one.index, one.id, one.routing or ""))
+    if reader.negatives:
+        sample.warnings += answers.keep_single(sample.examples, present)
     if unusable:
         sample.warnings.append(f"{len(unusable):,} documents were left out, such as {unusable[0]}")
-    if total > len(examples) and (len(examples) >= most or chars > MAX_SAMPLE_CHARS):
+    if total > len(examples) and full:
         sample.warnings.append(f"A random {len(examples):,} of {total:,} documents were used.")
     try:
         return reader.checked(sample, target)
     except TagwrightError:
         # The message lists the fields that there are, and so far only those that were asked for have been seen.
-        reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": [FIELD]}})
+        ours = [FIELD, reader.pipeline.output]
+        reply = _request(engine, f"/{quoted(target)}/_search", {"size": 20, "_source": {"excludes": ours}})
         reader.first = [hit.get("_source", {}) for hit in reply["hits"]["hits"]]
         return reader.checked(sample, target)
 

@@ -1,6 +1,5 @@
 """Fine-tunes a Hugging Face encoder, with one linear layer over the mean of its last layer."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
@@ -13,7 +12,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.neural.encoder_input import has_familiar_word, running_texts
+from tagwright.tagging.categories.neural.encoder_input import has_familiar_word, main_language, running_texts
 from tagwright.tagging.categories.neural.neural_training import NeuralTraining, Trainer, start_at_label_shares
 from tagwright.tagging.categories.neural.weight_changes import apply_changes, changes
 from tagwright.tagging.categories.neural.word_layers import present
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
 LAYOUT_FILE, ENCODER_FOLDER = "transformer.json", "encoder"
 ENCODERS = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
-# Short texts are sometimes taken for another language.
-ONE_LANGUAGE_SHARE = 0.9
 USUAL_EPOCHS = 3
 # The new layer starts from nothing, where the encoder only needs adjusting.
 OUTPUT_LEARNING_RATE = 1e-3
@@ -146,8 +143,4 @@ def readable(batch: Batch, words: KnownWords, encoder: Encoder, most_words: int)
 
 
 def encoder_for(task: "Task") -> str:
-    sample = task.texts[:: max(1, len(task.texts) // 1000)]
-    [(language, count)] = Counter(found for batch in in_batches(sample) for found in batch.languages).most_common(1)
-    if count < ONE_LANGUAGE_SHARE * len(sample):
-        return MULTILINGUAL_ENCODER
-    return ENCODERS.get(language, MULTILINGUAL_ENCODER)
+    return ENCODERS.get(main_language(task.texts), MULTILINGUAL_ENCODER)

@@ -1,14 +1,27 @@
 """A batch as a pretrained encoder is to read it, for `transformer` and `zero-shot`."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.categories.support.known_words import in_batches
 from tagwright.tagging.embeddings.encoder import Encoder
 from tagwright.tagging.text import flags
-from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.batch import Batch, Text
 
 # A tokenizer spells out any string. It takes real words in pieces of about this many letters, and noise in smaller.
 LETTERS_A_PIECE = 4
+# Short texts are sometimes taken for another language.
+ONE_LANGUAGE_SHARE = 0.9
+
+
+def main_language(texts: Sequence[Text]) -> str:
+    """The language of nearly all the texts, or "und" if they are in several."""
+    sample = texts[:: max(1, len(texts) // 1000)]
+    [(language, count)] = Counter(found for batch in in_batches(sample) for found in batch.languages).most_common(1)
+    return language if count >= ONE_LANGUAGE_SHARE * len(sample) else "und"
 
 
 def running_texts(batch: Batch) -> list[str]:

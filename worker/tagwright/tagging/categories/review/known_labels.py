@@ -37,18 +37,19 @@ def labels_of(settings: TaggerSettings) -> LabelSet | None:
         labels, many = decisions.given, decisions.calibration.many
     else:
         labels, many = list(getattr(options, "labels", ())), False
-    tags = [Tag(label, 1.0) for label in labels]
     if options.parents:
-        tags = with_parents(tags, options.path_separator)
-    if settings.has_words:
-        tags += _in_own_words(settings, tags)
+        labels = [tag.name for tag in with_parents([Tag(label, 1.0) for label in labels], options.path_separator)]
     many = many or options.parents or getattr(options, "threshold", None) is not None
-    return LabelSet(list(dict.fromkeys(tag.name for tag in tags)), many and options.top > 1)
+    return LabelSet(list(dict.fromkeys([*labels, *in_own_words(settings, labels)])), many and options.top > 1)
 
 
-def _in_own_words(settings: TaggerSettings, tags: list[Tag]) -> list[Tag]:
+def in_own_words(settings: TaggerSettings, labels: list[str]) -> list[str]:
+    """Each label as the tagger's aliases and vocabulary write it. One that they drop keeps its name."""
+    if not settings.has_words:
+        return labels
     from tagwright.tagging.text.batch import Batch, Text
     from tagwright.tagging.vocabulary.own_words import OwnWords
 
-    rows = OwnWords(settings).apply_to_given(Batch([Text("", tag.name) for tag in tags]), [[tag] for tag in tags])
-    return [tag for row in rows for tag in row]
+    batch = Batch([Text("", label) for label in labels])
+    rows = OwnWords(settings).apply_to_given(batch, [[Tag(label, 1.0)] for label in labels])
+    return [tags[0].name if tags else label for label, tags in zip(labels, rows, strict=True)]
