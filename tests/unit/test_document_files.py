@@ -124,3 +124,23 @@ def test_an_unreadable_file_is_refused(read, monkeypatch, content, message):
 def test_a_closing_code_fence_is_no_row(tmp_path):
     (path := tmp_path / "pasted.csv").write_text("```csv\nid,text\n7,Heat pumps\n```\n")
     assert [record.id for record in read_documents(path)] == ["7"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["1", "A", '"Big screens'], ["2", "B", "plain"], ["3", "C", 'a monitor of 27"'], ["4", "D", "x"]],
+        [["1", '"Big', "x"], ["2", "B"], ["3", '27"', "y"]],
+        [["1", '"Big', '27"'], ["2", "B", "x"]],
+    ],
+)
+def test_stray_quotes_in_tsv_swallow_no_row_or_cell(read, rows):
+    content = "".join("\t".join(row) + "\n" for row in [["id", "title", "text"], *rows])
+    assert [list(record.document.values()) for record in read("a.tsv", content)] == rows
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "piped"])
+@pytest.mark.parametrize("rest", ["", "\nThat is the order, in English, of words.\n", "is the order.\nIt varies.\n"])
+def test_prose_that_begins_like_a_header_is_one_document(read, name, rest):
+    content = f"Subject, verb, object\n{rest}"
+    assert [record.document for record in read(name, content)] == [content]

@@ -1,10 +1,12 @@
 import random
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from tagwright import Tagger, TagwrightError
+from tagwright.tagging.config.patterns import Pattern
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.vocabulary import term_finder
 from tagwright.tagging.vocabulary.phrase_finder import compile_phrases, find_phrases, units_of
@@ -242,3 +244,35 @@ def test_a_damaged_or_unwritable_cache_changes_no_tag(terms, tmp_path, monkeypat
     assert terms("Acme Cloud") == ["Acme Cloud"]
     monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "terms.txt"))
     assert terms("Acme Cloud") == ["Acme Cloud"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Thomas Jefferson wrote the letter. Later, Thomas Jefferson burned it.",
+        "She booked with Thomas Cook in May, when Thomas Cook was cheap.",
+        "thomas jefferson wrote the letter, and then thomas jefferson burned it.",
+    ],
+)
+def test_an_alias_never_rewrites_part_of_a_name(text):
+    assert tags(text, aliases={"thomas": "clarence thomas"}) == tags(text)
+
+
+def test_an_alias_rewrites_a_phrase_that_only_a_title_capitalises():
+    assert "kubernetes cluster" in tags({"title": "Our K8s Cluster", "text": "It runs."}, aliases={"k8s": "kubernetes"})
+
+
+def test_patterns_match_as_pythons_would():
+    expressions = [r"^\w+$", r"\bé\w*\b", r"\Bt", r"[^\W\d_]{2}\d", r"^(?:a|é)+\s?[^\s-]\Z", r"[\W\d]$", r"(?-i:É).\S"]
+    chance = random.Random(0)
+    texts = ["".join(chance.choices("aéÉt ٣1_-字x", k=chance.randrange(6))) for _ in range(300)]
+    for expression in expressions:
+        expected = [bool(re.search(expression, text, re.IGNORECASE)) for text in texts]
+        assert list(map(Pattern(expression).is_in, texts)) == expected, expression
+
+
+def test_no_pattern_can_hang():
+    assert not Pattern(r"^(\w+\s?)+\d$").is_in("a long tag " * 20)
+    for expression, cause in ((r"(a)\1", "back-reference"), ("^(?!a)", "look-ahead"), ("a{5000}", "repeats too much")):
+        with pytest.raises(TagwrightError, match=cause):
+            tags(block_patterns=[expression])

@@ -9,7 +9,7 @@ Format = Annotated[
     Option(
         "--format",
         metavar="NAME",
-        help="json, csv, tsv, text (one document) or lines (one a line). The default goes by the name and first line.",
+        help="json, csv, tsv, text (one document), lines (one a line), fasttext or annif. Default: by the file.",
     ),
 ]
 Separator = Annotated[

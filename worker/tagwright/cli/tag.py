@@ -26,7 +26,7 @@ ERRORS_SHOWN = 20
 def tag(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="JSON Lines, CSV or plain text, also .gz. - is standard input."),
+        typer.Argument(metavar="FILE...", help="JSON Lines, CSV, text, or a folder of pages. - is standard input."),
     ],
     *,
     choices: PipelineOptions,

@@ -1,6 +1,5 @@
 """From a document to the text that methods read."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
@@ -8,7 +7,9 @@ from numbers import Integral, Real
 from typing import Any
 
 from tagwright.errors import TagwrightError
+from tagwright.tagging.language_codes import language_code
 from tagwright.tagging.text.batch import Text
+from tagwright.tagging.translations import WILDCARD, Translations, language_in
 
 Document = Mapping[str, Any] | str
 
@@ -71,7 +72,9 @@ def check_fields(documents: Sequence[Document], fields: Sequence[str] = ()) -> N
 def has_field(document: Document, path: str) -> bool:
     """A plain string is read whichever fields are named."""
     try:
-        return isinstance(document, str) or bool(_found(document, path, 0))
+        if isinstance(document, str):
+            return True
+        return bool(_translated(document, path) if path.endswith(WILDCARD) else _found(document, path, 0))
     except DocumentError:
         return True
 
@@ -165,17 +168,6 @@ def tags_at(document: Document, path: str, split: Callable[[str], list[str]] | N
     return tags
 
 
-@lru_cache(maxsize=256)
-def language_code(value: str) -> str | None:
-    """The ISO 639-1 code in `en`, `pt-BR`, `zh_CN`, `deu` or `French`."""
-    from tagwright.tagging.text.languages.detection import language_number
-    from tagwright.tagging.text.languages.profiles import LANGUAGES
-
-    if (number := language_number(value)) > 0:
-        return LANGUAGES[number]
-    return found[1] if (found := re.fullmatch(r"([a-z]{2})([-_].*)?", value.strip().lower())) else None
-
-
 def language_of(document: Document, field: str | None, otherwise: str | None) -> str | None:
     if field and not isinstance(document, str) and (values := values_at(document, field)):
         return language_code(values[0][:40]) or otherwise
@@ -189,8 +181,9 @@ def _roles(fields: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     Conventional names in their conventional order go by name, so that a document gets the same tags whether the list
     was left out, taken from its own keys or taken from an index's mapping.
     """
-    if fields == conventional_among(fields):
-        titles = sum(name.lower() in TITLES for name in fields)
+    names = tuple(name[:-2] if name.endswith(WILDCARD) else name for name in fields)
+    if names == conventional_among(names):
+        titles = sum(name.lower() in TITLES for name in names)
     else:
         titles = int(len(fields) > 1)
     return fields[:titles], fields[titles:]
@@ -204,13 +197,45 @@ def _conventional_roles(keys: tuple[Any, ...]) -> tuple[tuple[str, ...], tuple[s
 def read_text(document: Document, fields: tuple[str, ...], language: str | None = None) -> Text:
     """A plain string is a body. With no `fields`, the conventional ones are read."""
     if isinstance(document, str):
-        title, body = "", clean(document)
+        text = Text("", clean(document), language)
+    elif fields and _has_wildcard(fields):
+        text = _translations(document, fields, language)
     else:
         titles, bodies = _roles(fields) if fields else _conventional_roles(tuple(document))
-        title, body = _joined(document, titles), _joined(document, bodies)
-    if (size := len(title) + len(body)) > MAX_TEXT_CHARS:
+        text = Text(_joined(document, titles), _joined(document, bodies), language)
+    if (size := len(text.title) + len(text.body)) > MAX_TEXT_CHARS:
         raise DocumentError(f"The text has {size:,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it.")
-    return Text(title, body, language)
+    return text
+
+
+@lru_cache(maxsize=256)
+def _has_wildcard(fields: tuple[str, ...]) -> bool:
+    return any(name.endswith(WILDCARD) for name in fields)
+
+
+def _translated(document: Mapping[str, Any], name: str) -> dict[str, str]:
+    """The paths that a name such as `title.*` stands for in this document, each with its language."""
+    steps, paths = name.split("."), set[str]()
+    for depth in range(len(steps)):
+        prefix = ".".join(steps[:depth])
+        for inner in _found(document, prefix, 0) if prefix else [document]:
+            paths.update(f"{prefix}.{key}".lstrip(".") for key in (inner if isinstance(inner, Mapping) else ()))
+    return {path: language for path in sorted(paths) if (language := language_in(path, name))}
+
+
+def _translations(document: Mapping[str, Any], fields: tuple[str, ...], language: str | None) -> Text:
+    """Fields without a wildcard are in the document's own `language`."""
+    read: dict[str | None, tuple[list[str], list[str]]] = {}
+    for role, names in enumerate(_roles(fields)):
+        for name in names:
+            for path, own in (_translated(document, name) if name.endswith(WILDCARD) else {name: language}).items():
+                if value := _joined(document, (path,)):
+                    read.setdefault(own, ([], []))[role].append(value)
+    join = BETWEEN_VALUES.join
+    parts = tuple(Text(join(titles), join(bodies), own) for own, (titles, bodies) in read.items())
+    if len(parts) < 2:
+        return parts[0] if parts else Text("", "", language)
+    return Translations(join(part.title for part in parts), join(part.body for part in parts), None, parts)
 
 
 def _joined(document: Mapping[str, Any], fields: tuple[str, ...]) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from tagwright.tagging.config.settings import TaggerSettings
 from tagwright.tagging.documents import MAX_TAGS
 from tagwright.tagging.method import Tag, label_key
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.translations import merged, parts_of
 
 if TYPE_CHECKING:
     from tagwright.tagging.vocabulary.own_words import OwnWords
@@ -29,9 +31,27 @@ class Stage:
             self.words = own_words.OwnWords(settings)
         self.stop_words = self.words.stop_words if self.words else frozenset()
         self.method = settings.build()
+        # A document has one set of categories or topics, however many languages it comes in.
+        self.reads_by_language = settings.kind not in ("categories", "topics")
 
     def tag(self, batch: Batch) -> dict[str, Rows]:
         """Each text's tags, for each field that this tagger fills."""
+        return {field: self._with_parents(rows) for field, rows in self._tag(batch).items()}
+
+    def tag_translations(self, texts: Sequence[Text]) -> dict[str, Rows]:
+        """As `tag`, with each language of a text read by itself."""
+        parts, columns = list(map(parts_of, texts)), {}
+        for field, rows in self._tag(Batch([part for own in parts for part in own], self.stop_words)).items():
+            each = iter(rows)
+            columns[field] = self._with_parents(
+                [merged(list(islice(each, len(own))), self.settings.options.top) for own in parts]
+            )
+        return columns
+
+    def _with_parents(self, rows: Rows) -> Rows:
+        return self.words.with_parents(rows) if self.words and self.settings.vocabulary_parents else rows
+
+    def _tag(self, batch: Batch) -> dict[str, Rows]:
         count = self.settings.options.top + (SPARE_TAGS if self.words and self.words.drops else 0)
         return {field: self._finished(field, batch, rows, count) for field, rows in self._offer(batch, count).items()}
 
@@ -73,7 +93,7 @@ class Stage:
         if self.words and rows:
             # Only the language is needed, and the start of a text shows it.
             starts = Batch([Text(text.title[:1000], text.body[:1000], text.language) for text in texts])
-            return self.words.apply_to_given(starts, rows)
+            return self._with_parents(self.words.apply_to_given(starts, rows))
         return rows
 
     def as_labels(self, names: Sequence[str]) -> list[Tag]:

@@ -1,7 +1,7 @@
 """Documents in, tags out: what the command line, the workers and the HTTP API all call."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -19,12 +19,13 @@ from tagwright.tagging.documents import (
 from tagwright.tagging.method import Tag
 from tagwright.tagging.stage import Rows, Stage
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.translations import Translations
 
 # Enough to spread a batch's fixed costs thin, while its arrays stay a few tens of megabytes.
 BATCH_DOCUMENTS = 1000
 BATCH_CHARS = 1_000_000
 
-# A Text for each distinct list of fields, then people's tags for each distinct `prefer` field.
+# A Text for each distinct list of fields and language, then people's tags for each distinct `prefer` field.
 Inputs = tuple[Any, ...]
 
 
@@ -44,12 +45,16 @@ class Tagger:
         self.pipeline = Pipeline.from_options(config, fields, method, model, top, vocabulary).prepared()
         taggers = self.pipeline.taggers
         self.stages = {name: Stage(name, settings) for name, settings in taggers.items()}
-        self._fields = list(dict.fromkeys(tagger.fields or self.pipeline.fields for tagger in taggers.values()))
+        self._readings = list(dict.fromkeys(map(self._reading, self.stages.values())))
         for stage in self.stages.values():
             if not stage.method.reads_stop_words:
-                alike = (other for other in self.stages.values() if other.settings.fields == stage.settings.fields)
+                alike = (other for other in self.stages.values() if self._reading(other) == self._reading(stage))
                 stage.stop_words = next((other.stop_words for other in alike if other.stop_words), frozenset())
         self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
+
+    def _reading(self, stage: Stage) -> tuple[tuple[str, ...], str | None]:
+        """The fields that a tagger reads, and the language that it sets for them."""
+        return stage.settings.fields or self.pipeline.fields, stage.settings.language
 
     def warm_up(self) -> None:
         """Load the compiled code and lazily read tables, for which the first text would otherwise wait."""
@@ -70,7 +75,7 @@ class Tagger:
         if hasattr(documents, "columns"):  # Iterating would tag the columns' names.
             raise TagwrightError('Give a data frame as a list of its rows: frame.to_dict("records").')
         documents = list(documents)
-        if self._fields == [()] and not self._preferred:
+        if not any(fields for fields, _ in self._readings) and not self._preferred:
             check_fields(documents)
         return self.scored_inputs(list(map(self.inputs, documents)))
 
@@ -80,8 +85,8 @@ class Tagger:
             raise DocumentError(f"A document is an object or a string, not {document!r:.40}.")
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
         inputs: Inputs = ()
-        for fields in self._fields:
-            inputs += (read_text(document, fields, language),)
+        for fields, own in self._readings:
+            inputs += (read_text(document, fields, own or language),)
         for field in self._preferred:
             inputs += (tags_at(document, field),)
         return inputs
@@ -102,7 +107,7 @@ class Tagger:
     def size(self, inputs: Inputs) -> int:
         """The characters of text in a document's `inputs`."""
         size = 0
-        for text in inputs[: len(self._fields)]:
+        for text in inputs[: len(self._readings)]:
             size += len(text.title) + len(text.body)
         return size
 
@@ -118,20 +123,37 @@ class Tagger:
         self, stage: Stage, inputs: Sequence[Inputs], batches: dict[tuple[int, frozenset[str]], Batch]
     ) -> dict[str, Rows]:
         """One tagger's tags, by facet. `batches` holds the texts that the taggers before it have tokenised."""
-        slot = self._fields.index(stage.settings.fields or self.pipeline.fields)
+        slot = self._readings.index(self._reading(stage))
         texts: list[Text] = [row[slot] for row in inputs]
         key = (slot, stage.stop_words)
+        if stage.reads_by_language and Translations in map(type, texts):
+            return self._with_given(stage, inputs, texts, stage.tag_translations)
         if not stage.settings.prefer:
             if key not in batches:
                 batches[key] = Batch(texts, stage.stop_words)
             return stage.tag(batches[key])
-        given = [row[len(self._fields) + self._preferred.index(stage.settings.prefer)] for row in inputs]
+        return self._with_given(
+            stage, inputs, texts, lambda some: stage.tag(Batch(some, stage.stop_words)), batches.get(key)
+        )
+
+    def _with_given(
+        self,
+        stage: Stage,
+        inputs: Sequence[Inputs],
+        texts: list[Text],
+        predict: Callable[[list[Text]], dict[str, Rows]],
+        tokenised: Batch | None = None,
+    ) -> dict[str, Rows]:
+        """People's own tags where the tagger prefers them and a document has any, and predicted ones elsewhere."""
+        if not stage.settings.prefer:
+            return predict(texts)
+        given = [row[len(self._readings) + self._preferred.index(stage.settings.prefer)] for row in inputs]
         untagged = [text for text, tags in zip(texts, given, strict=True) if not tags]
-        if key in batches:
-            rows = stage.tag(batches[key])[stage.name]
+        if tokenised is not None:
+            rows = stage.tag(tokenised)[stage.name]
             predicted = iter([found for found, tags in zip(rows, given, strict=True) if not tags])
         else:
-            predicted = iter(stage.tag(Batch(untagged, stage.stop_words))[stage.name] if untagged else [])
+            predicted = iter(predict(untagged)[stage.name] if untagged else [])
         tagged = [text for text, tags in zip(texts, given, strict=True) if tags]
         copied = iter(stage.copy(tagged, [tags for tags in given if tags]))
         return {stage.name: [next(copied if tags else predicted) for tags in given]}

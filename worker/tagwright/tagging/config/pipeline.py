@@ -12,10 +12,18 @@ from tagwright import locations
 from tagwright.errors import TagwrightError
 from tagwright.tagging.config import assets
 from tagwright.tagging.config.overrides import lay_over, supply_model
-from tagwright.tagging.config.settings import FieldNames, TaggerSettings, Versions, as_table, field_names, replaced
+from tagwright.tagging.config.settings import (
+    FieldNames,
+    Language,
+    TaggerSettings,
+    Versions,
+    as_table,
+    field_names,
+    replaced,
+)
 from tagwright.tagging.config.validation import checked, existing, located, refuse_unknown, validated
 from tagwright.tagging.digests import value_digest
-from tagwright.tagging.documents import CONVENTIONAL, FIELD, language_code
+from tagwright.tagging.documents import CONVENTIONAL, FIELD
 from tagwright.tagging.text.edition import edition
 
 FORMAT = 1
@@ -28,7 +36,7 @@ class Pipeline(BaseModel):
 
     fields: FieldNames = Field((), description="The fields to read, title first. Empty means the conventional names.")
     query: dict[str, JsonValue] | None = Field(None, description="Only documents that match this query are tagged.")
-    language: str | None = Field(None, description="The documents' language. Without it, each one's is detected.")
+    language: Language = Field(None, description="The documents' language. Without it, each one's is detected.")
     language_field: str | None = Field(None, description="A field that holds a document's language.")
     output: str = Field(FIELD, description="The field that holds the tags, as an object with a key for each facet.")
     taggers: dict[str, TaggerSettings] = Field(description="One table for each field to fill.")
@@ -57,15 +65,6 @@ class Pipeline(BaseModel):
     def facets(self) -> dict[str, str]:
         """Each key that is filled under `output`, and the name of the tagger that fills it."""
         return {facet: name for name, tagger in self.taggers.items() for facet in tagger.fills or (name,)}
-
-    @field_validator("language")
-    @classmethod
-    def _language_code(cls, language: str | None) -> str | None:
-        if language is None or language == "auto":
-            return None
-        if (code := language_code(language)) is None:
-            raise ValueError('Give a two-letter ISO 639-1 code, such as "en" or "zh"')
-        return code
 
     @classmethod
     def load(cls, source: str | Path, taggers: bool = True, model: Path | None = None) -> "Pipeline":
@@ -134,11 +133,24 @@ class Pipeline(BaseModel):
             base = cls.load(config, model=model)
         elif config is not None:
             base = config if isinstance(config, Pipeline) else cls.from_dict(config)
+        is_default = base is None
         taggers = base.taggers if base else {} if method else cls.from_dict({}).taggers
         if base is None or any(option is not None for option in (method, model, top, vocabulary)):
             tables = lay_over(taggers, method, model, top, vocabulary)
             base = cls.from_dict((base._table(Path) if base else {}) | {"taggers": tables}, None)
-        return base.with_fields(fields) if fields else base
+        return base.with_fields(fields) if fields else base._with_trained_fields(is_default)
+
+    def _with_trained_fields(self, for_all: bool) -> "Pipeline":
+        """Where no fields are named, a model reads those that it learned from. `for_all`: so do the other taggers."""
+        trained = {
+            name: own for name, tagger in self.taggers.items() if not tagger.fields and (own := tagger.trained_fields)
+        }
+        if self.fields or not trained:
+            return self
+        if for_all:
+            return self.with_fields(next(iter(trained.values())))
+        changed = {name: self.taggers[name].model_copy(update={"fields": own}) for name, own in trained.items()}
+        return self.model_copy(update={"taggers": self.taggers | changed})
 
     def with_fields(self, fields: str | Iterable[str]) -> "Pipeline":
         return self.model_copy(update={"fields": field_names(fields if isinstance(fields, str) else list(fields))})

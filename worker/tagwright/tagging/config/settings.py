@@ -1,6 +1,5 @@
 """One table of a pipeline: a method, its options, and the settings that every tagger has."""
 
-import re
 from collections.abc import Callable, Mapping
 from enum import Enum
 from pathlib import Path
@@ -10,13 +9,15 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging import model_folder
+from tagwright.tagging.config.patterns import Pattern
 from tagwright.tagging.config.validation import located, refuse_unknown, validated
 from tagwright.tagging.digests import shipped_digest
+from tagwright.tagging.language_codes import language_code
 from tagwright.tagging.method import Method, Options
 from tagwright.tagging.registry import method_type
 
 # As `Method.version`, for what vocabularies, aliases and block lists do to a method's tags.
-WORDS_VERSION = 1
+WORDS_VERSION = 2
 
 # What decides the tags besides the settings: versions of code, and hashes of the data that is installed with it.
 Versions = dict[str, int | str]
@@ -33,14 +34,20 @@ def field_names(value: Any) -> Any:
 def _expression(pattern: str) -> str:
     # Between double quotes TOML reads \b as a backspace, which no tag holds: a word boundary was meant.
     pattern = pattern.replace("\b", r"\b")
-    try:
-        re.compile(pattern)
-    except (re.error, OverflowError) as error:
-        raise ValueError(f"Not a regular expression: {error}") from None
+    Pattern(pattern)
     return pattern
 
 
+def _language(language: str | None) -> str | None:
+    if language is None or language.lower() in ("auto", "und"):
+        return None
+    if (code := language_code(language[:60])) is None:
+        raise ValueError('That is no language. Give its ISO 639-1 code, such as "en" or "zh", or its English name')
+    return code
+
+
 FieldNames = Annotated[tuple[str, ...], BeforeValidator(field_names)]
+Language = Annotated[str | None, AfterValidator(_language)]
 
 
 class MethodSettings(BaseModel):
@@ -93,10 +100,12 @@ class TaggerSettings(MethodSettings):
     """A `[taggers.NAME]` table."""
 
     fields: FieldNames = Field((), description="The fields that this tagger reads, in place of the pipeline's.")
+    language: Language = Field(None, description="The language of what this tagger reads, in place of the document's.")
     prefer: str | None = Field(None, description="A field of people's own tags, copied where a document has any.")
     vocabulary: Path | None = Field(None, description="A file of your own terms: a list, CSV or SKOS.")
     vocabulary_only: bool = Field(False, description="Allow no tags but the vocabulary's terms.")
     vocabulary_language: str | None = Field(None, description="The language in which a concept's tag is written.")
+    vocabulary_parents: bool = Field(False, description="Also write the broader terms of each term.")
     block: tuple[str, ...] | Path = Field((), description="Words and phrases that are never tags, or a file of them.")
     block_patterns: tuple[Annotated[str, AfterValidator(_expression)], ...] = Field(
         (), description="Regular expressions. A tag in which one is found is dropped."
@@ -105,13 +114,20 @@ class TaggerSettings(MethodSettings):
     aliases: dict[str, str] | Path = Field({}, description="Tags to write in place of others, or a file of pairs.")
 
     @property
+    def trained_fields(self) -> tuple[str, ...]:
+        """The fields that its model learned from, where those were not the conventional ones."""
+        model = getattr(self.options, "model", None)
+        is_ours = isinstance(model, Path) and model_folder.is_model(model)
+        return tuple(model_folder.read_manifest(model).fields) if model and is_ours else ()
+
+    @property
     def has_words(self) -> bool:
         return bool(self.vocabulary or self.block or self.block_patterns or self.stop_words or self.aliases)
 
     @model_validator(mode="after")
     def _has_vocabulary(self) -> Self:
-        if self.vocabulary is None and (self.vocabulary_only or self.vocabulary_language):
-            raise ValueError('vocabulary_only and vocabulary_language need vocabulary = "FILE"')
+        if self.vocabulary is None and (self.vocabulary_only or self.vocabulary_language or self.vocabulary_parents):
+            raise ValueError('vocabulary_only, vocabulary_language and vocabulary_parents need vocabulary = "FILE"')
         if self.prefer and self.fills:
             raise ValueError(f"prefer copies tags into one field, and {self.method} fills {', '.join(self.fills)}")
         return self

@@ -1,6 +1,5 @@
-"""Documents from JSON Lines, JSON, CSV, TSV or plain text, one at a time."""
+"""Documents from JSON Lines, JSON, CSV, TSV, plain text, other tools' corpora or a folder, one at a time."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -12,25 +11,43 @@ import msgspec
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import CONVENTIONAL, MAX_TEXT_CHARS, Document, DocumentError
-from tagwright.tagging.formats.lines import MAX_LINE_CHARS, ending, is_utf8, not_utf8, read_lines, shown, whole
+from tagwright.tagging.formats.corpora import (
+    LABELS,
+    Found,
+    annif_document,
+    corpus_format,
+    fasttext_document,
+    without_actions,
+)
+from tagwright.tagging.formats.folders import MARKUP_ENDINGS, Folder, page_title, read_keys
+from tagwright.tagging.formats.json_files import json_lines, json_values
+from tagwright.tagging.formats.lines import (
+    MAX_LINE_CHARS,
+    NOT_UTF8,
+    ending,
+    is_utf8,
+    not_utf8,
+    read_lines,
+    shown,
+    whole,
+)
 from tagwright.tagging.formats.tables import (
     DELIMITERS,
     HEADER_WITHIN_LINES,
     column_key,
     find_header,
+    is_table,
     read_rows,
     split_cell,
 )
 
-FORMATS = ("json", "csv", "tsv", "text", "lines")
+FORMATS = ("json", "csv", "tsv", "text", "lines", "fasttext", "annif")
 ENDINGS = {".jsonl": "json", ".ndjson": "json", ".json": "json", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv"}
 ID_KEYS = ("id", "_id", "ID", "Id")
 
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{\s*("|$)|$))')
-_NOT_UTF8 = "The text is not UTF-8. Save the file as UTF-8."
 
-# What a reader yields: a line number, and the document there or what is wrong with it.
-Found = Iterator[tuple[int, Any]]
+_LINE_READERS: dict[str, Callable[[str], Any]] = {"lines": str, "fasttext": fasttext_document, "annif": annif_document}
 
 
 class Record(msgspec.Struct, gc=False):
@@ -68,26 +85,30 @@ def read_documents(
         reading = replace(reading, format="json")
     if reading.format not in (None, *FORMATS):
         raise TagwrightError(f"Unknown format {reading.format!r}. Choose from: {', '.join(FORMATS)}.")
+    if str(path) != "-" and path.is_dir():
+        yield from _folder(path, reading, on_error)
+        return
     lines = read_lines(path, on_idle)
-    blank, first = next(((blank, line) for blank, line in enumerate(lines) if not line.isspace()), (0, ""))
+    blank, first = _first_line(lines, path)
     if not first:
         return
-    if first.count("\0") * 4 > len(first) or first.startswith(("PK\3\4", "%PDF-", "\udcff\udcfe", "\udcfe\udcff")):
-        raise not_utf8(path)
-    lines = chain([first], lines)
-    kind = reading.format or ENDINGS.get(ending(path)) or _sniff(first, reading)
+    kind = reading.format or _evident_format(path, first)
+    head = [first]
+    if kind is None:
+        head += islice(lines, HEADER_WITHIN_LINES)
+        kind = "csv" if is_table(head, (*reading.fields, *reading.tag_fields, "id")) else "text"
+    lines = chain(head, lines)
     if kind == "text":
-        advice = "If each line is a document, give --format lines."
-        yield Record(first_position if str(path) == "-" else str(path), whole(lines, path, MAX_TEXT_CHARS, advice), 1)
+        yield Record(first_position if str(path) == "-" else str(path), _page(lines, path, reading), 1)
         return
-    if kind == "lines":
-        found = _plain_lines(lines, blank)
+    if kind in _LINE_READERS:
+        found = _plain_lines(lines, blank, _LINE_READERS[kind], reading)
     elif kind != "json":
         found = _table(lines, blank, reading, ("\t", *DELIMITERS) if kind == "tsv" else DELIMITERS)
     elif first.lstrip().startswith("[") or first.strip() == "{":
-        found = _json_values(whole(lines, path, MAX_LINE_CHARS, "Convert it to JSON Lines: jq -c '.[]'"), blank)
+        found = json_values(whole(lines, path, MAX_LINE_CHARS, "Convert it to JSON Lines: jq -c '.[]'"), blank)
     else:
-        found = _json_lines(lines, blank)
+        found = without_actions(json_lines(lines, blank))
     for position, (line, document) in enumerate(found, first_position):
         if type(document) is dict:
             yield _record(document, position, line)
@@ -101,12 +122,60 @@ def read_documents(
             on_error(error)
 
 
-def _sniff(first: str, reading: Reading) -> str:
-    if _JSON_START.match(first):
+def own_labels(path: Path, file_format: str | None = None) -> str | None:
+    """The field that holds people's tags, for a format that has them but no names for its fields."""
+    if str(path) != "-" and path.is_dir():
+        folder = Folder(path)
+        return LABELS if any(map(folder.key_file, folder.pages)) else None
+    # A pipe can be read only once.
+    if file_format is None and path.is_file():
+        file_format = _evident_format(path, _first_line(read_lines(path), path)[1])
+    return LABELS if file_format in ("fasttext", "annif") else None
+
+
+def _first_line(lines: Iterator[str], path: Path) -> tuple[int, str]:
+    """The number of blank lines before it, and the line."""
+    blank, first = next(((blank, line) for blank, line in enumerate(lines) if not line.isspace()), (0, ""))
+    if first.count("\0") * 4 > len(first) or first.startswith(("PK\3\4", "%PDF-", "\udcff\udcfe", "\udcfe\udcff")):
+        raise not_utf8(path)
+    return blank, first
+
+
+def _evident_format(path: Path, first: str) -> str | None:
+    if ending(path) in MARKUP_ENDINGS:
+        return "text"
+    named = ENDINGS.get(ending(path))
+    if named == "json" or (not named and _JSON_START.match(first)):
         return "json"
-    header = find_header([first], (*reading.fields, *reading.tag_fields, "id"))
-    named = len(header.names) > 1 and all(len(name.split()) <= 3 for name in header.names)
-    return "csv" if named and header.matches else "text"
+    return (named != "csv" and corpus_format(first)) or named
+
+
+def _folder(path: Path, reading: Reading, on_error: Callable[[DocumentError], None] | None) -> Iterator[Record]:
+    if reading.format not in (None, "text"):
+        raise TagwrightError(f"{path} is a folder, whose files are one document each. Leave out --format.")
+    folder = Folder(path)
+    for page in folder.pages:
+        try:
+            keys = folder.key_file(page) if reading.tag_fields else None
+            document = _page(read_lines(page), page, reading, read_keys(keys) if keys else None, as_fields=True)
+        except TagwrightError as error:
+            if on_error is None:
+                raise
+            on_error(DocumentError(str(error)))
+        else:
+            yield Record(str(page), document, 1)
+
+
+def _page(
+    lines: Iterator[str], path: Path, reading: Reading, labels: list[str] | None = None, as_fields: bool = False
+) -> Document:
+    """A file as one document. A plain string is read whichever fields are named, so it is one where they are others."""
+    text = whole(lines, path, MAX_TEXT_CHARS, "If each line is a document, give --format lines.")
+    title = page_title(text, path)
+    document = ({"title": title} if title else {}) | {"text": text}
+    if labels is not None:
+        return document | dict.fromkeys(reading.tag_fields[:1], labels)
+    return document if (title or as_fields) and "text" in reading.fields else text
 
 
 def _record(document: dict[str, Any], position: int, line: int) -> Record:
@@ -118,54 +187,13 @@ def _record(document: dict[str, Any], position: int, line: int) -> Record:
     return Record(own, document, line)
 
 
-def _plain_lines(lines: Iterator[str], after: int) -> Found:
+def _plain_lines(lines: Iterator[str], after: int, read: Callable[[str], Any], reading: Reading) -> Found:
     for number, line in enumerate(lines, after + 1):
         if not line.isspace():
-            yield number, line.strip() if is_utf8(line) else DocumentError(_NOT_UTF8)
-
-
-def _json_lines(lines: Iterator[str], after: int) -> Found:
-    decode = msgspec.json.Decoder().decode
-    for number, line in enumerate(lines, after + 1):
-        try:
-            yield number, decode(line)
-        except (ValueError, RecursionError):
-            # Files that were joined with `cat` have a byte order mark in the middle.
-            if line := line.lstrip("\ufeff").strip():
-                yield number, _lenient(line)
-
-
-def _lenient(line: str) -> Any:
-    """Python's own parser also reads what Python and JavaScript write: NaN, and half of a surrogate pair."""
-    if not is_utf8(line):
-        return DocumentError(_NOT_UTF8)
-    try:
-        return json.loads(line, strict=False)
-    except (ValueError, RecursionError) as error:
-        return _not_json(error)
-
-
-def _not_json(error: Exception) -> DocumentError:
-    if isinstance(error, json.JSONDecodeError):
-        return DocumentError(f"Not valid JSON at column {error.colno}: {error.msg.removesuffix(' at')}.")
-    return DocumentError("The JSON nests too deeply, or holds a number of thousands of digits.")
-
-
-def _json_values(text: str, after: int) -> Found:
-    """An array of documents, or documents that each take several lines, as `jq` prints them."""
-    decode = json.JSONDecoder(strict=False).raw_decode
-    between = re.compile(r"[\s,\[\]]*")
-    line, start, end = after + 1, 0, 0
-    while (gap := between.match(text, end)) and gap.end() < len(text):
-        line += text.count("\n", start, gap.end())
-        start = gap.end()
-        try:
-            value, end = decode(text, start)
-        except (ValueError, RecursionError) as error:
-            where = after + error.lineno if isinstance(error, json.JSONDecodeError) else line
-            yield where, DocumentError(f"{_not_json(error)} Nothing after it can be read.")
-            return
-        yield line, value
+            document = read(line.strip()) if is_utf8(line) else DocumentError(NOT_UTF8)
+            if type(document) is dict and LABELS in document and reading.tag_fields:
+                document[reading.tag_fields[0]] = document.pop(LABELS)
+            yield number, document
 
 
 def _table(lines: Iterator[str], after: int, reading: Reading, delimiters: tuple[str, ...]) -> Found:
@@ -173,7 +201,9 @@ def _table(lines: Iterator[str], after: int, reading: Reading, delimiters: tuple
     head = list(islice(lines, HEADER_WITHIN_LINES))
     header = find_header(head, wanted, delimiters)
     names = [name if name in wanted.values() else wanted.get(column_key(name), name) for name in header.names]
-    for number, cells in read_rows(chain(head[header.line :], lines), header.delimiter, after + header.line):
+    for number, cells in read_rows(
+        chain(head[header.line :], lines), header.delimiter, after + header.line, len(names)
+    ):
         if isinstance(cells, DocumentError):
             yield number, cells
         elif len(names) == 1 or cells != header.names:
@@ -189,7 +219,7 @@ def _row(names: list[str], cells: list[str], reading: Reading) -> dict[str, Any]
     row: dict[str, Any] = {}
     for name, cell in zip(names, cells, strict=False):
         if not is_utf8(cell):
-            raise DocumentError(_NOT_UTF8)
+            raise DocumentError(NOT_UTF8)
         value = split_cell(cell, name, reading.separator) if name in reading.tag_fields else cell.strip()
         row[name] = [row[name], value] if name in row and name != "id" else row.get(name, value)
     row.pop("", None)

@@ -16,6 +16,7 @@ from tagwright.errors import TagwrightError
 # Holds the longest text that we tag, even with every character written as \uXXXX.
 MAX_LINE_CHARS = 100_000_000
 IDLE_SECONDS = 0.05
+NOT_UTF8 = "The text is not UTF-8. Save the file as UTF-8."
 
 
 def shown(path: Path) -> str:

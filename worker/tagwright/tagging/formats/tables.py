@@ -47,12 +47,30 @@ def find_header(head: Sequence[str], wanted: Collection[str], delimiters: Sequen
     return max(headers, key=lambda header: sum(0 < len(name) <= 40 and name.count(" ") < 3 for name in header.names))
 
 
+def is_table(head: Sequence[str], wanted: Collection[str]) -> bool:
+    """Whether a file's first lines are headings and rows. Prose can begin "Subject, verb, object" too."""
+    header = find_header(head[:1], wanted)
+    if len(header.names) < 2 or not header.matches or any(len(name.split()) > 3 for name in header.names):
+        return False
+    rows = [row for _, row in read_rows(iter(head[1:]), header.delimiter, 0, len(header.names))]
+    fitting = sum(isinstance(row, list) and len(row) == len(header.names) for row in rows)
+    # Programs put no space after a separator, and people always do.
+    if f"{header.delimiter} " in head[0]:
+        return 5 * fitting > 4 * len(rows) and not head[1].isspace() and not head[0].rstrip().endswith(".")
+    return 2 * fitting >= len(rows) or '"' in "".join(head)
+
+
 def _width(header: Header) -> int:
     return sum(map(bool, header.names))
 
 
-def read_rows(lines: Iterator[str], delimiter: str, after: int) -> Iterator[tuple[int, list[str] | DocumentError]]:
-    """Each row that is not blank, with its line number. A stray quote costs its own line, and not those after it."""
+def read_rows(
+    lines: Iterator[str], delimiter: str, after: int, width: int = 0
+) -> Iterator[tuple[int, list[str] | DocumentError]]:
+    """Each row that is not blank, with its line number. A stray quote costs its own line, and not those after it.
+
+    `width` is the number of columns, if that is not the first row's.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARS + 1))
     taken: list[str] = []
     again: deque[str] = deque()
@@ -66,8 +84,12 @@ def read_rows(lines: Iterator[str], delimiter: str, after: int) -> Iterator[tupl
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
+                width = width or len(cells)
+                if delimiter == "\t" and _swallowed(taken, cells, width):
+                    rows = enumerate(taken, number)
+                    yield from ((own, line.rstrip("\n").split("\t")) for own, line in rows if not line.isspace())
                 # A table that was copied out of Markdown ends with a code fence.
-                if any(map(str.strip, cells)) and cells != ["```"]:
+                elif any(map(str.strip, cells)) and cells != ["```"]:
                     yield number, cells
                 number += len(taken)
                 taken.clear()
@@ -83,6 +105,22 @@ def read_rows(lines: Iterator[str], delimiter: str, after: int) -> Iterator[tupl
             again.extendleft(reversed(taken[1:]))
             number += 1
             taken.clear()
+
+
+def _swallowed(lines: list[str], cells: list[str], width: int) -> bool:
+    """Whether quotes in unquoted TSV, as in `"Big` and `27"`, made one cell of what are several cells or rows."""
+    if len(lines) == 1:
+        return len(cells) < width == lines[0].count("\t") + 1
+    rows = [line for line in lines if not line.isspace()]
+    # A program that quotes cells doubles the quotes inside them.
+    if len(rows) < 2 or width < 2 or any('"' in cell for cell in cells):
+        return False
+    tabs = [row.count("\t") for row in rows]
+    if set(tabs) == {width - 1}:
+        return not any(row.startswith("\t") for row in rows[1:]) or width > 2
+    # Rows can lack their last cells, but each still has a tab after its first.
+    is_ragged = tabs[0] == tabs[-1] and min(tabs) > 0 and max(tabs) < width and all(row[0] != "\t" for row in rows)
+    return is_ragged and sum(cell.count("\t") for cell in cells) >= len(rows) - 1
 
 
 def split_cell(cell: str, column: str, separator: str | None) -> list[str]:

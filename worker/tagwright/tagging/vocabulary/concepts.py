@@ -6,6 +6,7 @@ import msgspec
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import MAX_TAG_CHARS, clean
+from tagwright.tagging.language_codes import language_code
 
 MAX_LABELS = 2_000_000
 
@@ -16,6 +17,9 @@ Label = tuple[str, str]
 class Concept(msgspec.Struct, gc=False):
     preferred: list[Label]
     others: list[Label]
+    # Its URI, id or path, and those of the concepts that it stands under.
+    key: str = ""
+    parents: list[str] = []
 
 
 def tidy(text: str) -> str:
@@ -34,6 +38,8 @@ def tag_names(concepts: list[Concept], language: str | None) -> list[str]:
     """Each concept's preferred label in `language`, else in English, in no language, or in the file's commonest."""
     used = Counter(tag for concept in concepts for _, tag in concept.preferred)
     wanted = language.lower().replace("_", "-") if language else ""
+    if wanted and primary(wanted) not in map(primary, used):
+        wanted = language_code(wanted[:60]) or wanted
     if wanted and any(used) and primary(wanted) not in map(primary, used):
         found = ", ".join(sorted(filter(None, used)))
         raise TagwrightError(f"No term is in the vocabulary_language {language!r}. Choose from: {found}.")

@@ -23,12 +23,13 @@ logging.getLogger("rdflib.term").setLevel(logging.ERROR)
 
 
 class _Labels(Graph):
-    """Keeps only the statements about labels, in a small part of the memory that the graph would take."""
+    """Keeps only the statements about labels and parents, in a small part of the memory that the graph would take."""
 
     def __init__(self) -> None:
         super().__init__()
         self.preferred: dict[Any, list[Any]] = defaultdict(list)
         self.others: dict[Any, list[Any]] = defaultdict(list)
+        self.parents: dict[Any, list[str]] = defaultdict(list)
         self.forms: dict[Any, Any] = {}
         self.unused: set[Any] = set()
 
@@ -38,6 +39,10 @@ class _Labels(Graph):
             self.preferred[subject].append(value)
         elif relation in _OTHERS:
             self.others[subject].append(value)
+        elif relation == SKOS.broader:
+            self.parents[subject].append(str(value))
+        elif relation == SKOS.narrower:
+            self.parents[value].append(str(subject))
         elif relation == XL.literalForm:
             self.forms[subject] = value
         elif (relation == RDF.type and value in _NOT_CONCEPTS) or (
@@ -64,7 +69,7 @@ def read_skos(text: str, path: Path) -> list[Concept]:
         reason = " ".join(str(error).split())[:200]
         raise TagwrightError(f"{path} is not valid {'RDF/XML' if is_xml else 'Turtle'}: {reason}") from None
     concepts = (
-        Concept(graph.labels(values), graph.labels(graph.others[subject]))
+        Concept(graph.labels(values), graph.labels(graph.others[subject]), str(subject), graph.parents[subject])
         for subject, values in graph.preferred.items()
         if subject not in graph.unused
     )

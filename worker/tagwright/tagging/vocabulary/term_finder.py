@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tagwright.batching import batches
 from tagwright.tagging.compute.hashing import Table, table
 from tagwright.tagging.digests import file_digest
+from tagwright.tagging.documents import MAX_TAGS
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, canonicals
 from tagwright.tagging.text.characters import code_points, string
@@ -21,7 +22,8 @@ from tagwright.tagging.text.languages.profiles import LANGUAGES
 from tagwright.tagging.text.slices import slices
 from tagwright.tagging.text.word_hashes import hash_lines
 from tagwright.tagging.vocabulary.compiled import Arrays, cached
-from tagwright.tagging.vocabulary.concepts import primary, tag_names
+from tagwright.tagging.vocabulary.concepts import Concept, primary, tag_names
+from tagwright.tagging.vocabulary.hierarchy import parent_pairs
 from tagwright.tagging.vocabulary.phrase_finder import (
     COMPILED_AT_ONCE,
     Phrases,
@@ -54,7 +56,10 @@ class _Names:
         return string(self._points[self._edges[number] : self._edges[number + 1]])
 
     def __contains__(self, name: str) -> bool:
-        return (number := bisect_left(self, name)) < len(self) and self[number] == name
+        return self.number(name) >= 0
+
+    def number(self, name: str) -> int:
+        return number if (number := bisect_left(self, name)) < len(self) and self[number] == name else -1
 
     def of(self, numbers: NDArray[np.int32]) -> list[str]:
         """-1 gives an empty name."""
@@ -76,9 +81,12 @@ class _Reading(NamedTuple):
 
 
 class Vocabulary:
-    def __init__(self, path: Path, language: str | None, aliases: Mapping[str, str]) -> None:
-        self._key = [file_digest(path), path.name.lower().split(".")[1:], language, list(aliases.items())]
-        points, edges, self._labels = cached(self._key, lambda: _index(path, language, aliases))
+    def __init__(self, path: Path, language: str | None, aliases: Mapping[str, str], split_paths: bool) -> None:
+        self._key = [file_digest(path), path.name.lower().split(".")[1:], language, list(aliases.items()), split_paths]
+        points, edges, self._labels, self._children, self._parents, *uris = cached(
+            self._key, lambda: _index(read_concepts(path, split_paths), language, aliases)
+        )
+        self._uris, self._uri_tags = Table(*uris[:2]), uris[2]
         self.names = _Names(points, edges)
         self._readings: dict[str, _Reading] = {}
 
@@ -86,8 +94,10 @@ class Vocabulary:
         """Assigned labels, each written as its term. A term that the text merely mentions is no category."""
         renamed: list[list[Tag]] = [[] for _ in rows]
         for reading, texts in self._by_language(batch):
-            phrases = reading.phrases_named([tag for text in texts.tolist() for tag in rows[text]])
-            terms = iter(self.names.of(np.where(phrases >= 0, reading.tags[phrases], -1)))
+            tags = [tag for text in texts.tolist() for tag in rows[text]]
+            phrases = reading.phrases_named(tags)
+            by_uri = self._uri_tags[self._uris.rows(_name_keys([tag.name for tag in tags]))]
+            terms = iter(self.names.of(np.where(phrases >= 0, reading.tags[phrases], by_uri)))
             for text in texts.tolist():
                 kept: dict[str, Tag] = {}
                 for tag, term in zip(rows[text], islice(terms, len(rows[text])), strict=True):
@@ -134,6 +144,21 @@ class Vocabulary:
                 merged[text] = tags[bounds[place] : bounds[place + 1]]
         return merged
 
+    @property
+    def has_parents(self) -> bool:
+        return bool(len(self._parents))
+
+    def ancestors(self, name: str) -> list[str]:
+        """A term's broader terms, nearest first."""
+        found = [self.names.number(name)]
+        seen = set(found)
+        for tag in found:
+            for parent in self._parents[slice(*self._children.searchsorted([tag, tag + 1]))].tolist():
+                if parent not in seen and len(found) < MAX_TAGS:
+                    found.append(parent)
+                    seen.add(parent)
+        return [self.names[tag] for tag in found[1:]]
+
     def _by_language(self, batch: Batch) -> Iterator[tuple[_Reading, NDArray[np.intp]]]:
         """For each language of the batch, how it reads the vocabulary, and its texts."""
         for number in np.unique(batch.language_numbers).tolist():
@@ -171,9 +196,8 @@ def _loose(name: str) -> str:
     return name.lower().replace("-", " ")
 
 
-def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> Arrays:
-    """The arrays of `_Names`, and the encoded `_Labels`."""
-    concepts = read_concepts(path)
+def _index(concepts: list[Concept], language: str | None, aliases: Mapping[str, str]) -> Arrays:
+    """The arrays of `_Names`, the encoded `_Labels`, tags beside their parents, and a table from URIs to tags."""
     renamed = {_loose(alias): tag for alias, tag in aliases.items()}
     own_names = [renamed.get(_loose(name), name) for name in tag_names(concepts, language)]
     names = sorted(set(own_names))
@@ -191,8 +215,16 @@ def _index(path: Path, language: str | None, aliases: Mapping[str, str]) -> Arra
     labels += [(re.sub(r"\s+\([^()]*\)$", "", text), own, tag) for text, own, tag in labels if text.endswith(")")]
     labels += [(text.replace("-", ""), own, tag) for text, own, tag in labels if "-" in text]
     columns = [list(column) for column in zip(*dict.fromkeys(labels), strict=True)]
+    children, parents = np.array(parent_pairs(concepts, tags), np.int32).reshape(-1, 2).T.copy()
+    # A model that learned from Annif's corpora gives URIs as its labels.
+    uris = {concept.key: tag for concept, tag in zip(concepts, tags, strict=True) if "://" in concept.key}
+    uri_keys, firsts = np.unique(_name_keys(list(uris)), return_index=True)
     return [
         code_points("".join(names)),
         np.cumsum([0, *map(len, names)], dtype=np.int32),
         np.frombuffer(msgspec.msgpack.encode(columns), np.uint8),
+        children,
+        parents,
+        *table(uri_keys),
+        np.append(np.array(list(uris.values()), np.int32)[firsts], np.int32(-1)),
     ]

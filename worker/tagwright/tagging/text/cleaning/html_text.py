@@ -60,6 +60,7 @@ _AROUND_CONTENT = (
 # A parser's time grows with the square of the depth of its elements, so it is given this many tags at once.
 _TAGS_AT_ONCE = 10_000
 _PIECE = re.compile(rf"(?:[^<]*+<){{{_TAGS_AT_ONCE}}}[^<]*+|.+", re.DOTALL)
+_LONGEST_TITLE = 2000
 # Marks the edges of preformatted text while a page is flattened.
 _PREFORMATTED = "\x1e"
 
@@ -67,6 +68,16 @@ _PREFORMATTED = "\x1e"
 def shown_text(text: str) -> str:
     """A stored text for people to read: HTML is parsed, and any other text comes back as it is."""
     return _parsed(text, "\n\n") if "<" in text else text
+
+
+def html_title(page: str) -> str:
+    """A page's main heading, or else its title, which usually holds the site's name too."""
+    for name in ("h1", "title"):
+        opening = re.search(rf"<{name}[\s>]", page, re.IGNORECASE)
+        element = re.match(rf"(?is).*?</{name}>", page[opening.start() :][:_LONGEST_TITLE]) if opening else None
+        if element and (title := " ".join(shown_text(element[0]).split()).rstrip("¶# ")):
+            return title
+    return ""
 
 
 def _read(text: str) -> str:
@@ -137,7 +148,8 @@ class _Brackets:
         return self.source.rfind("-->")
 
     def sorted_out(self) -> str:
-        parts, at = [], 0
+        parts: list[str] = []
+        at = 0
         while found := _OTHER_BRACKET.search(self.source, at):
             replacement, end = self._replaced(found)
             parts += self.source[at : found.start()], replacement

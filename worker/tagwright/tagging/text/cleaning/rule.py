@@ -39,7 +39,8 @@ class Signs:
 
 def spliced(text: AnyStr, cuts: Iterable[tuple[int, int]], filling: AnyStr) -> AnyStr:
     """The text with `filling` in the place of each span. Spans are in order of their starts, and may overlap."""
-    parts, at = [], 0
+    parts: list[AnyStr] = []
+    at = 0
     for start, end in cuts:
         if start >= at:
             parts.append(text[at:start])

@@ -65,7 +65,7 @@ def without_secrets(title: str, body: str, has_cue: bool) -> tuple[str, str]:
     data = f"{title.replace(chr(0), ' ')}\n\0\n{body}".encode("utf-8", "replace")
     spans, values = list(random_strings.random_spans(data)), set()
     for cue in _CUES.finditer(data) if has_cue else ():
-        for start, end, value in _announced(data, *cue.span(), bool(cue.group(1)), bool(cue.group(2))):
+        for start, end, value in _announced(data, cue.start(), cue.end(), bool(cue.group(1)), bool(cue.group(2))):
             spans.append((start, end))
             if _is_odd(value := value.strip(_EDGES + "!")):
                 values.add(value)
