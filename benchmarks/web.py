@@ -37,7 +37,7 @@ def ask(opened, path, body=None):
     reply = opened.getresponse()
     answer = reply.read()
     seconds = time.perf_counter() - start
-    assert reply.status == 200, answer[:300]
+    assert reply.status in (200, 201), answer[:300]
     return seconds, msgspec.json.decode(answer)
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from support.sample_index import DOCUMENTS, tagwright
 from tagwright import Tagger
-from tagwright.demo.loading import load
+from tagwright.demo.loading import create, load
 from tagwright.demo.process import Process, free_port
 from tagwright.engine.access.connection import open_client
 from tagwright.engine.rest import Engine
@@ -68,8 +68,9 @@ def test_untidy_documents_are_all_loaded(engine, index_name, tmp_path):
         {"text": {"not": "text"}},
     ]
     (file := tmp_path / "documents.jsonl").write_text("\n".join(map(json.dumps, documents)))
-    warnings = []
-    assert load(engine, index_name, read_documents(file), Pipeline.from_dict({}), warnings.append) == 4
+    warnings, pipeline = [], Pipeline.from_dict({})
+    create(engine, index_name, pipeline)
+    assert load(engine, index_name, read_documents(file), pipeline, warnings.append) == 4
     assert ["line 5" in warning for warning in warnings] == [True]
     query = {"multi_match": {"query": "solar wind heat coral", "fields": ["Title", "body", "text"]}}
     assert engine.request("POST", f"/{index_name}/_count", {"query": query})["count"] == 4

@@ -26,6 +26,9 @@ def demo(
         Path | None, Argument(metavar="[FILE]", help="Your own documents, in any format that `tag` reads.")
     ] = None,
     once: Annotated[bool, Option("--once", help="Show the top facets and exit.")] = False,
+    ingest: Annotated[
+        bool, Option("--ingest", help="Tag through the ingest plugin, inside the engine, instead of through Celery.")
+    ] = False,
     port: Annotated[
         int | None,
         Option(
@@ -40,7 +43,7 @@ def demo(
     """Start a local OpenSearch and Redis, tag a sample or FILE through Celery, and serve a search page until Ctrl-C."""
     if sys.platform == "win32":
         raise TagwrightError("The demo needs Linux or macOS. On Windows, run it under WSL.")
-    from tagwright.demo.loading import load
+    from tagwright.demo.loading import create, load
     from tagwright.demo.process import free_port, listening
     from tagwright.demo.stack import INDEX, SAMPLE, Stack
     from tagwright.tagging.config.pipeline import Pipeline
@@ -68,17 +71,24 @@ def demo(
     # A job that a script starts in the background inherits SIGINT as ignored.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
-    tell("Starting OpenSearch and Redis", False, "info")
-    with Stack(pipeline) as stack:
+    tell(f"Starting OpenSearch {'with the ingest plugin' if ingest else 'and Redis'}", False, "info")
+    with Stack(pipeline, port or (free_port() if once or listening(USUAL_PORT) else USUAL_PORT), ingest) as stack:
+        create(stack.engine, INDEX, pipeline)
+        if ingest:
+            stack.attach()
+            tell("Indexing the documents, which the engine's ingest pipeline tags", False, "info")
         total = load(stack.engine, INDEX, chain(first, records), pipeline, skip)
-        tell(f"Indexed {total:,} documents. Tagging them through a Celery worker", False, "info")
-        with steps(False) as progress:
-            stack.tag(workers or min(cores(), 1 + total // 5000), lambda done: progress("Tagging", done, total))
+        if not ingest:
+            tell(f"Indexed {total:,} documents. Tagging them through a Celery worker", False, "info")
+            with steps(False) as progress:
+                stack.tag(workers or min(cores(), 1 + total // 5000), lambda done: progress("Tagging", done, total))
         _show_facets(stack, total)
         if not once:
-            page = stack.follow_and_serve(port or (free_port() if listening(USUAL_PORT) else USUAL_PORT))
+            stack.follow()
+            if not ingest:
+                stack.serve()
             print(f"\nDocuments that you write to {stack.node.url}/{INDEX} are tagged too. Ctrl-C stops everything.")
-            print(f"Search page: {page}", flush=True)
+            print(f"Search page: {stack.page}", flush=True)
             _stay_up(stack)
     if skipped:
         raise TagwrightError(f"{skipped:,} of the file's documents could not be used. The others were tagged.")

@@ -20,17 +20,20 @@ RESERVED = frozenset(
 )
 
 
-def load(engine: Engine, index: str, records: Iterable[Record], pipeline: Pipeline, warn: Callable[[str], None]) -> int:
-    """Gives the number of documents indexed."""
+def create(engine: Engine, index: str, pipeline: Pipeline) -> None:
     # Only what is read gets mapped, so that a column of mixed types elsewhere in a file rejects no document.
     mappings = {"dynamic": pipeline.query is not None}
     engine.request("PUT", f"/{index}", {"settings": {"number_of_replicas": 0}, "mappings": mappings})
+
+
+def load(engine: Engine, index: str, records: Iterable[Record], pipeline: Pipeline, warn: Callable[[str], None]) -> int:
+    """Gives the number of documents indexed."""
     indexed = 0
     for lines, body, keys in _requests(records, pipeline):
         fields = pipeline.source_fields if pipeline.fields else (*pipeline.source_fields, *conventional_among(keys))
         used = [name for name in fields if name in keys or name.partition(".")[0] in keys]
         put_mapping(engine, index, {"properties": {name: {"type": "text"} for name in used}})
-        for line, item in zip(lines, engine.request("POST", f"/{index}/_bulk", body, wait=120)["items"], strict=True):
+        for line, item in zip(lines, engine.request("POST", f"/{index}/_bulk", body, wait=600)["items"], strict=True):
             if error := item["index"].get("error"):
                 warn(f"The engine refused the document at line {line}: {describe(error)[1]}")
             else:
