@@ -82,7 +82,7 @@ def test_every_kind_of_write_gets_the_workers_tags(host, index):
     assert host.request("GET", f"/{index}/_doc/external")["_version"] == 8
     host.request("PUT", f"/{index}/_doc/half", b'{"title":"Heat pumps \\ud83d"}', refresh=True)
     before = writes(host, index)
-    assert backfill(host, index, external_versions="spaced").tagged == 0
+    assert backfill(host, index).tagged == 0
     assert writes(host, index) == before
 
 

@@ -5,8 +5,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from support.feeds import create, document, put, sources, wrongly_tagged
+from support.feeds import create, document, facet, put, sources, wrongly_tagged
 from support.ingest import Service, attach, timeout
+from support.serving import store_job
 from tagwright import TagwrightError
 from tagwright.cli.main import build
 from tagwright.engine.rest import Engine
@@ -140,6 +141,18 @@ def test_an_alias_across_a_rollover_without_a_composable_template(engine, index_
     assert_redacted_then_tagged(engine, f"{index_name}-000002")
     removed(engine, index_name)
     assert (configuration(engine, index_name), pipelines(engine, index_name)) == before
+
+
+def test_a_facet_that_the_job_gains_reaches_the_template(engine, index_name, tmp_path):
+    engine.request("PUT", f"/_index_template/{index_name}", {"index_patterns": [index_name], "data_stream": {}})
+    engine.request("PUT", f"/_data_stream/{index_name}")
+    attach(engine, index_name)
+    (config := tmp_path / "p.toml").write_text('[taggers.keywords]\n[taggers.more]\nmethod = "rake"')
+    store_job(engine, index_name, config=str(config))
+    engine.request("POST", f"/{index_name}/_rollover")
+    put(engine, index_name, {"1": document(1) | STAMPED}, op="create")
+    assert facet(engine, index_name, "autotags.more")
+    removed(engine, index_name)
 
 
 def test_under_a_pattern_the_write_that_makes_an_index_is_tagged(engine, index_name):

@@ -17,7 +17,8 @@ from tagwright.web.app import build_app
 def attach(engine, target, strict=False, **options):
     """As `tagwright init TARGET --ingest`. Gives what it said it would change."""
     plan = preflight.plan(engine, target, preflight.Choices(**options), inline=True, may_be_empty=True)
-    attaching.attach(engine, plan, attachment := attaching.prepare(engine, plan, strict))
+    attachment = attaching.prepare(engine, plan, strict)
+    attaching.attach(engine, plan, strict)
     return attachment
 
 

@@ -80,7 +80,7 @@ def init(
     _write(out, plan.pipeline)
 
     if ingest:
-        attaching.attach(engine, plan, attachment)
+        attaching.attach(engine, plan, strict)
         if problem := attaching.service_problem(engine, min(plan.indices, default=index)):
             log.warning("%s. Is `tagwright serve` running there?", problem.rstrip("."))
         log.info("The plugin now gets every write to %s. For the documents that are there already:", index)

@@ -24,6 +24,7 @@ FORMAT = 1
 THREADS = 16
 # What `_simulate` calls the index of a document that names none.
 NO_INDEX = "_index"
+UNREADABLE = (msgspec.MsgspecError, UnicodeDecodeError, RecursionError)
 
 
 class Selection(msgspec.Struct):
@@ -95,17 +96,21 @@ def _only_job(engine: Engine) -> str:
 
 
 def _decoded(body: bytes) -> tuple[Head, list[Incoming]]:
+    head, *lines = body.split(b"\n")
     try:
-        head, *lines = body.split(b"\n")
         return _head.decode(head), [_document(line) for line in lines]
-    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
+    except UNREADABLE:
         raise HTTPException(400, "This path is for the ingest plugin. To tag documents, use /tag.") from None
 
 
 def _document(line: bytes) -> Incoming:
     try:
-        excerpt = _excerpts.decode(line)
-    except msgspec.DecodeError:
-        # Half of a surrogate pair, which is read here as a worker reads it.
-        excerpt = msgspec.convert(read_source(strict(line)), Excerpt)
+        try:
+            excerpt = _excerpts.decode(line)
+        except msgspec.DecodeError:
+            # Half of a surrogate pair, which is read here as a worker reads it.
+            excerpt = msgspec.convert(read_source(strict(line)), Excerpt)
+    except UNREADABLE:
+        # It goes untagged, as one with no text does, and the others of its batch are not held up.
+        return Incoming(None, {})
     return Incoming(excerpt.id, excerpt.source, excerpt.routing)

@@ -1,6 +1,7 @@
 """`init --ingest`: what it takes to have a target's writes tagged by the ingest plugin."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tagwright.engine import dialect, shards
@@ -48,10 +49,12 @@ def prepare(engine: Engine, plan: preflight.Plan, strict: bool = False) -> Attac
     return Attachment(stored + steps, warnings)
 
 
-def attach(engine: Engine, plan: preflight.Plan, attachment: Attachment) -> None:
+def attach(engine: Engine, plan: preflight.Plan, strict: bool = False) -> None:
     """The job and the mapping come first, so that the processor never meets an index without them."""
     preflight.begin_inline(engine, plan)
-    for step in attachment.steps:
+    # Worked out again, so that no change which was made since a person read the steps is overwritten.
+    now = {name: settings for name, settings in all_settings(engine, plan.target).items() if name in plan.indices}
+    for step in prepare(engine, replace(plan, indices=now), strict).steps:
         step.take(engine)
 
 

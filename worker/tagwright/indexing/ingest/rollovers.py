@@ -6,7 +6,7 @@ from typing import Any
 
 from tagwright.engine.indices import Settings
 from tagwright.engine.ingest import FINAL, OurPipeline
-from tagwright.engine.rest import Engine, quoted
+from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.indexing.ingest.placing import Step, composable_step, legacy_step, placed, unplaced
 from tagwright.indexing.ingest.templates import (
     MAPPING_PREFIX,
@@ -16,6 +16,8 @@ from tagwright.indexing.ingest.templates import (
     pipelines_in,
     with_pipelines,
 )
+from tagwright.indexing.jobs.records import Job
+from tagwright.indexing.write.field_mapping import our_mapping
 
 
 def successors(engine: Engine, target: str, indices: Mapping[str, Settings]) -> dict[str, str]:
@@ -31,6 +33,20 @@ def successors(engine: Engine, target: str, indices: Mapping[str, Settings]) -> 
     for pattern in (part for part in target.split(",") if "*" in part and not part.startswith(("*", "-"))):
         names |= dict.fromkeys([pattern, *(index for index in indices if matches(index, [pattern]))], pattern)
     return names
+
+
+def update_mapping(engine: Engine, job: Job) -> None:
+    """Where `init --ingest` has covered the job's rollovers, gives our template the facets that the job has now."""
+    name, mapping, templates = MAPPING_PREFIX + job.key, our_mapping(job.taggers, job.output), Templates(engine)
+    try:
+        if (component := templates.components.get(name)) and component["template"]["mappings"] != mapping:
+            engine.request("PUT", f"/_component_template/{name}", component | {"template": {"mappings": mapping}})
+        if (legacy := templates.legacy.get(name)) and legacy["mappings"] != mapping:
+            engine.request("PUT", f"/_template/{name}", legacy | {"mappings": mapping})
+    except EngineError as error:
+        # Without the right to manage templates, the service's own message asks for `init --ingest`.
+        if error.status != 403:
+            raise
 
 
 class Rollovers:

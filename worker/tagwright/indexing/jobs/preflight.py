@@ -22,6 +22,7 @@ from tagwright.engine.source import read_source
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.whereabouts import keep_track
+from tagwright.indexing.ingest import rollovers
 from tagwright.indexing.jobs import hazards, new_indices, ownership, versioning
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.jobs.records import Job, Owner
@@ -247,6 +248,8 @@ def begin(engine: Engine, result: Plan, *, retag: bool = False, during_loads: bo
         job.retag = sorted({*job.retag, *uuids})
 
     job = ownership.change_job(engine, job.key, declare)
+    if result.job and result.job.taggers != job.taggers:
+        rollovers.update_mapping(engine, job)
     for warning in () if result.field_taken else new_indices.cover(engine, job):
         log.warning("%s", warning)
     if not job.revision:

@@ -19,7 +19,7 @@ from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.jobs.taggers import tagger_of
 from tagwright.indexing.write.annotator import Address, annotator_of
 from tagwright.indexing.write.field_mapping import ensure_mapping, missing_mapping
-from tagwright.indexing.write.stored import NOTHING
+from tagwright.indexing.write.stored import NOTHING, keys_held
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import FIELD, DocumentError
 
@@ -83,6 +83,8 @@ class Stamper:
             # A flattened "autotags.keywords" key would be merged with our object, not replaced by it.
             if any(key.startswith(flattened) for key in document.source):
                 continue
+            if field in document.source and keys_held(document.source, field) is None:
+                continue  # The value is the application's own.
             try:
                 texts[position] = annotator.tagger.inputs(document.source)
             except DocumentError:
