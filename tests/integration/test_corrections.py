@@ -164,6 +164,7 @@ def test_a_correction_belongs_to_one_document(engine, index_name, other):
     backfill(engine, pattern)
     assert picked(engine, pattern) == {("acme", "a")}
     engine.request("DELETE", f"/{acme}")
+    put(engine, f"{index_name}-initech", {"7": document(9)}, routing="a")
     backfill(engine, pattern)
     assert picked(engine, pattern) == set()
 

@@ -87,3 +87,31 @@ def test_a_correction_that_cannot_be_written_says_why_and_is_kept(engine, index)
     with serving(engine, index, curate=True) as api:
         assert api.settled() is None
         assert "heat pump" not in api.facet()
+
+
+def test_a_contradiction_names_the_rule_in_its_way(engine, index):
+    seven = {"index": index, "id": "7"}
+    with serving(engine, index, curate=True) as api:
+        added = correct(api, action="add", tag="net", document=seven)
+        block = correct(api, action="block", tag="net")
+        reply = api.post("/corrections", json={"action": "merge", "tag": "Net", "into": "net profit"})
+        assert (reply.status_code, reply.json()["conflict"]) == (409, block)
+        assert api.read("/corrections")["corrections"] == [block]
+        assert api.read("/corrections", overruled=True)["corrections"] == [added]
+        assert added["title"] == document(7)["title"]
+
+
+def test_exported_corrections_can_be_imported_into_another_index(engine, index):
+    put(engine, other := f"{index}-other", 5)
+    backfill(engine, other)
+    with serving(engine, index, curate=True) as first, serving(engine, other, curate=True) as second:
+        changes = [{"action": "merge", "tag": "heat pump", "into": "Heating"}, {"action": "block", "tag": "care"}]
+        changes += [{"action": "replace", "tags": ["mine"], "document": {"index": index, "id": id}} for id in "39"]
+        assert len(first.post("/import", json={"corrections": changes}).json()["made"]) == 4
+        exported = first.read("/export")
+        outcome = second.post("/import", json=exported).json()
+        assert (len(outcome["made"]), [one["position"] for one in outcome["refused"]]) == (3, [3])
+        assert second.post("/import", json=exported).json()["existing"] == 3
+        assert second.post("/import", json=exported | {"format": 2}).status_code == 422
+        assert first.settled() is second.settled() is None
+    assert keywords(engine, other)["3"] == ["mine"]

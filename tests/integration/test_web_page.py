@@ -1,42 +1,15 @@
 """The page in real Chromium."""
+# ruff: noqa: F811
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from support.browsing import browser, expect_total, facet, page  # noqa: F401
 from support.feeds import backfill, create, keywords, put
 from support.library import MARKUP, fill_library
 from support.serving import serving
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
-        if (program := next(filter(None, map(shutil.which, names)), None)) is None:
-            pytest.skip("There is no Chromium. Install it, or run: playwright install chromium")
-        yield playwright.chromium.launch(executable_path=program)
-
-
-def is_fault(line):
-    return line.type == "error" and "Failed to load resource" not in line.text
-
-
-@pytest.fixture
-def page(browser):
-    """Fails the test on a script error, a breach of the security policy, or a request to another host."""
-    faults = []
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: is_fault(line) and faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith("http://127.0.0.1:") or faults.append(request.url))
-        yield page
-    assert faults == []
 
 
 @pytest.fixture(scope="module")
@@ -44,14 +17,6 @@ def library(engine, module_index_name):
     fill_library(engine, module_index_name)
     with serving(engine, module_index_name) as api:
         yield api.url
-
-
-def facet(page, name="Keywords"):
-    return page.get_by_role("region", name=name)
-
-
-def expect_total(page, text):
-    expect(page.locator(".total")).to_have_text(text)
 
 
 def test_facets_combine_and_exclude_and_back_works(page, library):
@@ -92,6 +57,53 @@ def test_by_keyboard_alone(page, library):
     expect(facet(page).get_by_role("link", name="solar panel 1")).to_be_focused()
 
 
+def test_the_box_and_the_results_agree(page, library):
+    page.goto(f"{library}/?q=kale")
+    expect_total(page, "1 document")
+    page.get_by_role("combobox").fill("")
+    expect_total(page, "31 documents")
+    page.get_by_role("combobox").fill("houses")
+    facet(page).get_by_role("link", name="winter 2").click()
+    expect(page.locator(".hit h3")).to_have_text(["Heat pumps in winter"])
+
+
+def test_clicks_that_come_before_the_page_has_changed(page, library):
+    page.goto(library)
+    facet(page).get_by_role("link", name="winter 2").dblclick(delay=150)
+    expect_total(page, "2 documents")
+    expect(page.locator(".chosen .chip")).to_have_text(["winter"])
+    page.go_back()
+    expect_total(page, "31 documents")
+    page.route("**/search?*", lambda route: "heat" in route.request.url and route.continue_())
+    for name in ("winter 2", "heat pump 2"):
+        facet(page).get_by_role("link", name=name).click()
+    expect_total(page, "1 document")
+    facet(page).get_by_role("link", name="or", exact=True).click()
+    expect_total(page, "3 documents")
+    expect(facet(page).get_by_role("link", name="ledger 25")).to_be_visible()
+
+
+def test_the_keyboard_stays_at_the_work(page, library):
+    page.set_viewport_size({"width": 1280, "height": 500})
+    page.goto(library)
+    focused = page.locator(":focus")
+    facet(page).get_by_role("searchbox").press("ArrowDown")
+    for key in ("ArrowDown", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect_total(page, "29 documents")
+    expect(focused).to_have_attribute("data-step", "exclude")
+    page.get_by_role("link", name="Next").press("Enter")
+    expect(page.locator(".hit h3 a").first).to_be_focused()
+    expect(focused).to_be_in_viewport()
+    page.locator(".hit h3 a").last.press("Enter")
+    page.get_by_role("link", name="Back to results").press("Enter")
+    expect(page.locator(".hit h3 a").last).to_be_focused()
+    expect(focused).to_be_in_viewport()
+    facet(page).get_by_role("searchbox").fill("KA")
+    page.keyboard.press("Enter")
+    expect_total(page, "1 document")
+
+
 def test_chinese_on_a_phone(page, library):
     page.set_viewport_size({"width": 340, "height": 700})
     page.goto(library)
@@ -105,6 +117,7 @@ def test_chinese_on_a_phone(page, library):
     page.get_by_role("link", name="神经网络入门").click()
     expect(page.locator("article mark")).to_have_text(["神经网络", "神经网络", "机器学习"])
     expect(page.locator("article .text")).to_have_attribute("lang", "zh")
+    assert facet(page).bounding_box()["y"] < page.locator("article .text").bounding_box()["y"]
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 340
     page.get_by_role("link", name="Back to results").click()
     expect(page.get_by_role("combobox")).to_have_value("机器学习")
@@ -182,8 +195,11 @@ def test_the_playground_behind_a_token(page):
             page.keyboard.press("Enter")
             expect(page.get_by_text(outcome)).to_be_visible()
         expect(page.locator("#views a")).to_have_text(["Playground"])
+        (second := page.context.new_page()).goto(api.url)
+        expect(second.get_by_text("Nothing to compare yet")).to_be_visible()
         for box in page.get_by_role("checkbox").all():
             box.set_checked(box.get_attribute("value") in ("auto", "rake"))
         page.get_by_role("button", name="English").click()
         for method in ("auto", "rake"):
             expect(page.get_by_role("region", name=method)).to_contain_text("heat pump")
+        expect(page.get_by_role("region", name="rake")).to_contain_text("Cuts the text at stop words")

@@ -23,4 +23,4 @@ def test_every_answer_is_as_described(engine, index_name, tmp_path, monkeypatch)
         api.headers["Authorization"] = "Bearer sesame"
         assert api.settled() is None
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Tested: 13" in done.stdout
+    assert "Tested: 22" in done.stdout

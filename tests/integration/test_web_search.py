@@ -1,9 +1,10 @@
 import pytest
 
-from support.feeds import create, put
+from support.feeds import backfill, create, put
 from support.library import BOOKS, FILLER, ODD_TAGS, fill_library
 from support.serving import serving
 from tagwright import TagwrightError
+from tagwright.engine.rest import EngineError
 from tagwright.web.served_index import ServedIndex
 
 
@@ -44,6 +45,28 @@ def test_words_and_tags_combine(api):
     assert ids(api, **{"tag": "keywords:winter", "not": "categories:Energy"}) == ["3"]
     assert ids(api, q="solar power") == ["2"]
     assert api.facet(q="kale") == {"winter": 1, "kale": 1}
+
+
+def test_tags_of_one_facet_can_be_alternatives(api):
+    either = {"tag": ["keywords:kale", "keywords:solar panel"], "any": "keywords"}
+    assert (ids(api, **either), ids(api, tag=either["tag"])) == (["2", "3"], [])
+    facets = api.read("/search", **either)["facets"]
+    assert {"tag": "ledger", "count": FILLER} in facets["keywords"]
+    assert [row["tag"] for row in facets["categories"]] == ["Energy", "Garden"]
+    assert ids(api, tag=[*either["tag"], "categories:Garden"], any="keywords") == ["3"]
+
+
+def test_words_may_lie_in_fields_with_different_analysers(api):
+    assert ids(api, q="gardens grows") == ids(api, q="the gardens of kale") == ["3"]
+    assert ids(api, q="gardens power") == ids(api, q="the") == []
+
+
+def test_a_wrong_value_is_explained_in_plain_words(api):
+    said = [api.get("/search", params=wrong).json()["detail"] for wrong in ({"q": "x" * 201}, {"page": "two"})]
+    assert said == [
+        "The search (`q`) is too long. It can have 200 characters.",
+        "The page number (`page`) has to be a whole number.",
+    ]
 
 
 def test_highlights_follow_the_index_analyser_and_drop_markup(api):
@@ -139,3 +162,61 @@ def test_fields_are_never_guessed(engine, index_name):
     put(engine, index_name, {"1": {"diagnosis": "private"}})
     with pytest.raises(TagwrightError, match=r"--fields.*diagnosis"):
         ServedIndex(engine, index_name)
+
+
+AS_STORED = ["A round led by <Northgate Fund> and Emery Inc <EM>.", "GET /users/{id} gives *one* user &amp; no more."]
+ODD = {
+    "wechat": {"title": "Quarterly Report: Paying", "text": "用微信网购iPhone手机的区块链"},
+    "scattered": {"title": "Reporting", "text": "微小的信号，网上购买，区块和链条"},
+    "image": {"text": f'<img src="data:image/png;base64,{"QUJD" * 60_000}"><p>After the picture.</p>'},
+    **{f"as stored {n}": {"text": text} for n, text in enumerate(AS_STORED)},
+}
+
+
+@pytest.fixture(scope="module")
+def odd(engine, library):
+    create(engine, index := f"{library}-odd", properties={"title": {"type": "keyword"}})
+    put(engine, index, ODD)
+    with serving(engine, index) as api:
+        yield api
+
+
+@pytest.mark.parametrize("query", ["微信", "网购", "区块链", "微信的网购", "report", "QUARTERLY 微信", "paying"])
+def test_words_are_found_whole_and_in_a_title_that_is_mapped_as_keyword(odd, query):
+    [hit] = odd.read("/search", q=query)["hits"]
+    assert "".join(piece["text"] for piece in hit["title"]) == ODD["wechat"]["title"]
+
+
+def test_latin_and_chinese_words_are_both_marked(odd):
+    assert marked(odd.read("/search", q="iphone 手机")["hits"][0]["snippet"]) == ["iPhone", "手机"]
+
+
+def test_a_text_is_shown_as_stored_unless_it_is_html(odd, library):
+    ids = ["as stored 0", "as stored 1", "image"]
+    shown = [odd.read("/document", index=f"{library}-odd", id=id) for id in ids]
+    assert [one["text"][0]["text"] for one in shown] == [*AS_STORED, "After the picture."]
+    assert not shown[-1]["truncated"]
+
+
+def test_tags_are_shown_as_documents_usually_write_them(engine, index_name):
+    texts = [f"Solar panels help. Engineers at NASA built {n} probes, and NASA flew them." for n in range(3)]
+    put(engine, index_name, {text: {"text": text} for text in texts})
+    backfill(engine, index_name)
+    with serving(engine, index_name) as api:
+        spellings = api.read("/search")["spellings"]["keywords"]
+        assert (spellings["nasa"], "solar panel" in api.facet(), "solar panel" in spellings) == ("NASA", True, False)
+
+
+def test_a_default_search_pipeline_hides_nothing(engine, index_name):
+    put(engine, index_name, 2)
+    hiding = {"request_processors": [{"filter_query": {"query": {"match_none": {}}}}]}
+    try:
+        engine.request("PUT", f"/_search/pipeline/{index_name}", hiding)
+    except EngineError:
+        pytest.skip("This engine has no such search pipelines.")
+    try:
+        engine.request("PUT", f"/{index_name}/_settings", {"index.search.default_pipeline": index_name})
+        with serving(engine, index_name) as api:
+            assert ids(api, q="inspected") == ["0", "1"]
+    finally:
+        engine.request("DELETE", f"/_search/pipeline/{index_name}")

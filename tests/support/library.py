@@ -16,7 +16,7 @@ BOOKS = {
     "3": ("Winter gardens", "Kale keeps growing in winter.", ["winter", "kale"], "Garden"),
     "4": ("神经网络入门", "神经网络是机器学习的一种模型，常用于图像识别。", ["神经网络", "机器学习"], "Éducation"),
     "5": ("学校的机房", "机房里的仪器供学生练习使用。", ["机房"], "Éducation"),
-    "odd/id?": ("&lt;script&gt;alert(1)&lt;/script&gt;", "Notes on C++ and .NET.", ODD_TAGS, "Garden"),
+    "odd/id?": ("<b>&lt;script&gt;alert(1)&lt;/script&gt;</b>", "Notes on C++ and .NET.", ODD_TAGS, "Garden"),
 }
 FILLER = 25
 

@@ -45,7 +45,7 @@ def test_scores(api):
         (b'{"text": "\xff"}', 400, "UTF-8"),
         (b'{"text": NaN}', 400, "not valid JSON"),
         (b'{"text":' + b"[" * 10**5, 400, "nests"),
-        (b"", 422, "body"),
+        (b"", 422, "The body is missing."),
         (b"{}", 422, "documents"),
         (b'{"documents": "text"}', 422, "documents"),
         (b'{"documents": ["a", 5]}', 422, "documents.1"),

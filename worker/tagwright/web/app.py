@@ -16,7 +16,9 @@ from starlette.types import ASGIApp
 
 from tagwright.engine.rest import Engine
 from tagwright.tagging.tagger import Tagger
-from tagwright.web.correction_routes import correction_routes
+from tagwright.web.editing.correction_routes import correction_routes
+from tagwright.web.editing.proposal_routes import proposal_routes
+from tagwright.web.editing.review_routes import review_routes
 from tagwright.web.guard import Guard, public
 from tagwright.web.ingest_route import ingest_route
 from tagwright.web.playground import Playground
@@ -61,6 +63,8 @@ def build_app(
         app.include_router(search_routes(served))
         if curate:
             app.include_router(correction_routes(served, settle))
+            app.include_router(proposal_routes(served))
+            app.include_router(review_routes(served))
     app.mount("/page", StaticFiles(directory=PAGE))
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)

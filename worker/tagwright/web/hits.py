@@ -1,4 +1,4 @@
-"""A stored document as the API shows it. Only the fields that are tagged are shown, and without their markup."""
+"""A stored document as the API shows it. Only the fields that are tagged are shown, as stored but for HTML."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,9 +10,10 @@ from tagwright.indexing.write.stored import read_tags
 from tagwright.tagging.documents import DocumentError, read_text
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.cleaning.html_text import shown_text
-from tagwright.web.marks import Segment, segments, snippet
+from tagwright.web.marks import Segment, segments, snippet, unbroken
 
 TITLE_CHARS = 300
+OPENING_CHARS = 80
 TEXT_CHARS = 200_000
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
@@ -51,15 +52,15 @@ def listed_hit(searcher: Searcher, hit: Hit, words: Sequence[str], wanted: Seque
     """What is marked is what was searched for: the query's words or, without any, the required tags."""
     title, text, _ = _shown(searcher, hit)
     tags = _tags(searcher, hit)
-    phrases = {word.lower(): [word] for word in hit.matched or words} or _spellings(
+    phrases = {word.lower(): [word] for word in (*words, *hit.matched)} or _spellings(
         {name: [tag for tag in its if (name, tag.name) in wanted] for name, its in tags.items()}
     )
     return ListedHit(
         index=hit.index,
         id=hit.id,
         routing=hit.routing,
-        title=segments(title, phrases),
-        snippet=snippet(text, phrases),
+        title=unbroken(segments(title, phrases)),
+        snippet=unbroken(snippet(text, phrases)),
         tags={name: [tag.name for tag in its] for name, its in tags.items()},
     )
 
@@ -79,16 +80,23 @@ def document_view(searcher: Searcher, hit: Hit) -> DocumentView:
     )
 
 
+def title_of(searcher: Searcher, hit: Hit) -> str:
+    """The title, or else the beginning of the text."""
+    title, text, _ = _shown(searcher, hit)
+    return title or " ".join(text[:OPENING_CHARS].split()) + "…" * (len(text) > OPENING_CHARS)
+
+
 def _shown(searcher: Searcher, hit: Hit) -> tuple[str, str, bool]:
     try:
         stored = read_text(hit.source, tuple(searcher.fields))
     except DocumentError:
         return "", "", True
-    title, text = (shown_text(part[:TEXT_CHARS]).strip() for part in (stored.title, stored.body))
+    # Cut only after parsing: markup, such as an inline image, can be far longer than the text.
+    title, text = (shown_text(part).strip() for part in (stored.title, stored.body))
     if len(title) > TITLE_CHARS:
         # The first field need not be a real title.
         title, text = "", f"{title}\n\n{text}"
-    return title, text, max(len(stored.title), len(stored.body)) > TEXT_CHARS
+    return title, text[:TEXT_CHARS], len(text) > TEXT_CHARS
 
 
 def _tags(searcher: Searcher, hit: Hit) -> dict[str, list[Tag]]:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from pydantic import BaseModel, Field
@@ -15,8 +16,10 @@ SNIPPET_CHARS = 220
 SNIPPET_CANDIDATES = 50
 
 # Scripts that put no space between words have no word boundaries to respect.
-_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
-_LETTER = re.compile(rf"[^\W_{_UNSPACED}]")
+_UNSPACED = "\u0e00-\u0eff\u1100-\u11ff\u3040-\u9fff"
+_LETTER = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])")
+# Tags are made without the first of these, which are invisible or mere signs. The others have a plainer twin.
+_PLAINER = dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff™℠®", "") | {"’": "'", "İ": "i"}
 _WIDE = re.compile("[\u3000-\u9fff]")
 _GAP = re.compile(r"[\s\-‐‑–]+")
 
@@ -62,21 +65,42 @@ def snippet(text: str, phrases: Phrases) -> list[Segment]:
     return before * (start > 0) + _cut(text, spans, start, end) + after * (end < len(text))
 
 
+def unbroken(pieces: list[Segment]) -> list[Segment]:
+    """Marked Chinese words that follow one another become one segment, as they were one run in the query."""
+    joined: list[Segment] = []
+    for piece in pieces:
+        if joined and joined[-1].marks and piece.marks and len(_WIDE.findall(joined[-1].text[-1] + piece.text[0])) == 2:
+            before = joined.pop()
+            piece = Segment(text=before.text + piece.text, marks=sorted({*before.marks, *piece.marks}))
+        joined.append(piece)
+    return joined
+
+
 def _spans(text: str, phrases: Phrases) -> list[Span]:
-    folded = _folded(text) if phrases else ""
+    if not phrases:
+        return []
+    folded, forms = _folded(text), _forms(text)
+    # Where each character of the text ends in `folded`, if not every one has kept its length.
+    ends = list(accumulate(map(len, map(forms.__getitem__, text)))) if set(map(len, forms.values())) - {1} else None
     spans = set()
     for mark, spellings in phrases.items():
         for pattern in {_pattern(spelling) for spelling in spellings if _GAP.sub("", _folded(spelling))}:
-            spans |= {Span(*match.span(), mark) for match in pattern.finditer(folded)}
+            for start, end in (match.span() for match in pattern.finditer(folded)):
+                if ends is None:
+                    spans.add(Span(start, end, mark))
+                elif ends[last := bisect_left(ends, end)] == end:
+                    spans.add(Span(bisect_right(ends, start), last + 1, mark))
     return sorted(spans)
 
 
+def _forms(text: str) -> dict[str, str]:
+    """Each character in lower case, with accents and ligatures taken apart. Empty for ASCII."""
+    characters = () if text.isascii() else set(text)
+    return {one: _PLAINER.get(one, unicodedata.normalize("NFKD", one).casefold()) for one in characters}
+
+
 def _folded(text: str) -> str:
-    """Lower case and without full-width forms, as tags are, but with every character still in its place."""
-    if text.isascii():
-        return text.lower()
-    forms = ((character, unicodedata.normalize("NFKC", character).lower()) for character in set(text))
-    return text.translate({ord(character): form for character, form in forms if len(form) == 1})
+    return text.lower() if text.isascii() else text.translate(str.maketrans(_forms(text)))
 
 
 @lru_cache(maxsize=4096)

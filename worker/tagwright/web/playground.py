@@ -10,9 +10,22 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.registry import METHODS, installed, method_type
 from tagwright.tagging.tagger import Tagger
 
+DESCRIPTIONS = {
+    "auto": "The default. Finds noun phrases, and ranks them with a small trained network. Fast.",
+    "tfidf": "Phrases whose words are frequent in this text and rare elsewhere.",
+    "textrank": "Links words that stand near each other, and picks the best connected ones.",
+    "rake": "Cuts the text at stop words, and favours long phrases. Knows no grammar.",
+    "cluster": "Groups phrases by meaning, and takes the most central of each group.",
+    "bert": "Asks a language model which phrases are closest in meaning to the whole text. Slow.",
+    "weighted-features": "Weighs each word by its frequency, position, length, part of speech and meaning.",
+    "word-vectors": "Picks the known keywords that lie nearest to the text's words.",
+    "ensemble": "Blends the rankings of several other methods.",
+}
+
 
 class MethodInfo(BaseModel):
     name: str
+    description: str
     light: bool = Field(description="False for a method that may download or load a large model.")
 
 
@@ -25,7 +38,7 @@ class Playground:
     def methods(self) -> list[MethodInfo]:
         """Those that need no model or labels of the user's. One that does can be the server's own pipeline."""
         return [
-            MethodInfo(name=name, light=entry.extra is None)
+            MethodInfo(name=name, description=DESCRIPTIONS.get(name, ""), light=entry.extra is None)
             for name, entry in METHODS.items()
             if entry.location.startswith("keywords.") and installed(entry.extra) and not _needs_settings(name)
         ]

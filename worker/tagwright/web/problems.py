@@ -1,7 +1,8 @@
 """Every failure is answered as `{"detail": "one line that names the cause"}`."""
 
 import codecs
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -13,6 +14,33 @@ from pydantic import BaseModel
 
 from tagwright.engine.rest import EngineError
 from tagwright.errors import TagwrightError
+
+_SUBJECTS = {
+    "q": "The search (`q`)",
+    "tag": "The list of required tags (`tag`)",
+    "not": "The list of excluded tags (`not`)",
+    "page": "The page number (`page`)",
+    "text": "The text",
+    "title": "The title",
+}
+# By pydantic's name for the fault.
+_FAULTS = {
+    "missing": "is missing",
+    "extra_forbidden": "is not known here. Leave it out",
+    "string_too_long": "is too long. It can have {max_length:,} characters",
+    "string_too_short": "is empty",
+    "too_long": "is too long. It can have {max_length} entries",
+    "greater_than_equal": "is too small. The least is {ge:,}",
+    "less_than_equal": "is too large. The most is {le:,}",
+    "int": "has to be a whole number",
+    "bool": "has to be true or false",
+    "string": "has to be text",
+    "list": "has to be a list",
+    "dict": "has to be an object",
+    "model_attributes": "has to be an object",
+    "union_tag_not_found": "needs an {discriminator}",
+    "union_tag_invalid": "has an unknown {discriminator}. Choose from: {expected_tags}",
+}
 
 
 class Problem(BaseModel):
@@ -63,11 +91,20 @@ def crash_report(error: Exception) -> str:
     return f"The server failed with {type(error).__name__}. Its log has the rest."
 
 
+def _in_plain_words(cause: Mapping[str, Any]) -> str:
+    path = [str(part) for part in cause["loc"][1:] if "[" not in str(part) and part != "str"]
+    name = f"{'.'.join(path):.100}"
+    subject = _SUBJECTS.get(name) or (f"`{name}`" if name else "The body")
+    kind = re.sub(r"_(parsing|type|from_float|parsing_size)$", "", cause["type"])
+    fault = _FAULTS.get(kind, "is not right: {message}").format(message=cause["msg"], **cause.get("ctx", {}))
+    return f"{subject} {fault}."
+
+
 def answer_problems(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
-        causes = [f"{'.'.join(map(str, cause['loc'])):.100}: {cause['msg']}" for cause in error.errors()[:3]]
-        return JSONResponse({"detail": "; ".join(causes) + "."}, 422)
+        causes = dict.fromkeys(map(_in_plain_words, error.errors()[:3]))
+        return JSONResponse({"detail": " ".join(causes)}, 422)
 
     @app.exception_handler(405)
     async def wrong_method(request: Request, error: HTTPException) -> Response:

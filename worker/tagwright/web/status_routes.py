@@ -24,6 +24,7 @@ class About(BaseModel):
     version: str
     index: str | None
     curate: bool
+    classifiers: list[str] = Field(description="The job's taggers whose tags can be reviewed.")
     methods: list[MethodInfo] = Field(description="What /playground can try.")
 
 
@@ -39,8 +40,13 @@ def status_routes(
     @routes.get("/about")
     def about() -> About:
         """What this server offers."""
-        index = served.target if served else None
-        return About(version=version("tagwright"), index=index, curate=curate, methods=playground.methods)
+        return About(
+            version=version("tagwright"),
+            index=served.target if served else None,
+            curate=curate,
+            classifiers=served.classifiers() if served else [],
+            methods=playground.methods,
+        )
 
     @routes.get("/health")
     def health() -> Health:

@@ -165,9 +165,9 @@ class Curation:
         return uuids
 
     def _save(self, job: Job, records: Sequence[Correction]) -> None:
-        if records:
-            self.store.save_all(records)
-            ownership.mark_corrected(self.engine, job.key)
+        self.store.save_all(records)
+        # Also with nothing new: this may repeat a call that was cut off between the two steps.
+        ownership.mark_corrected(self.engine, job.key)
 
 
 def _usable(job: Job, wish: Wish, tag: str) -> bool:

@@ -1,17 +1,23 @@
 """From what a person typed to the tag that they meant."""
 
-import difflib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
+from tagwright.caching import Recent
 from tagwright.engine.rest import Engine
 from tagwright.engine.search import Choice, Searcher
 from tagwright.indexing.curate.objections import UnknownLabel
+from tagwright.indexing.jobs import ownership
 from tagwright.indexing.jobs.records import Correction, Job
 from tagwright.tagging.method import label_key
 from tagwright.tagging.registry import method_type
+
+if TYPE_CHECKING:
+    from tagwright.tagging.categories.review.known_labels import LabelSet
+
+_label_sets: "Recent[tuple[str, str], LabelSet | None]" = Recent(16)
 
 
 def tagger_table(job: Job, tagger: str) -> dict[str, Any]:
@@ -30,9 +36,13 @@ def separator_of(job: Job, tagger: str) -> str:
     return table.get("path_separator", "/") if table.get("parents") or table.get("method") == "topics" else ""
 
 
-def model_labels(engine: Engine, job: Job, tagger: str) -> Sequence[str]:
-    """The fixed set that a classifier chooses from. Empty for other taggers."""
-    return ()
+def model_labels(engine: Engine, job: Job, tagger: str) -> "LabelSet | None":
+    """The fixed set that a classifier chooses from. None for other taggers."""
+    if kind_of(job, tagger) != "categories":
+        return None
+    from tagwright.tagging.categories.review.known_labels import labels_of
+
+    return _label_sets.get((job.config, tagger), lambda: labels_of(ownership.job_pipeline(engine, job).taggers[tagger]))
 
 
 def _key(tag: str) -> str:
@@ -44,11 +54,12 @@ class Naming:
 
     def __init__(self, engine: Engine, job: Job, target: str, typed: Iterable[Choice], made: Iterable[Correction]):
         self._known: dict[tuple[str, str], list[str]] = defaultdict(list)
-        self._labels: dict[str, Sequence[str]] = {}
+        self._labels: dict[str, LabelSet] = {}
         wanted = list(dict.fromkeys(Choice(tagger, _key(tag)) for tagger, tag in typed))
         for tagger in {tagger for tagger, _ in wanted}:
-            self._labels[tagger] = model_labels(engine, job, tagger)
-            self._learn(tagger, self._labels[tagger])
+            if fixed := model_labels(engine, job, tagger):
+                self._labels[tagger] = fixed
+                self._learn(tagger, fixed.labels)
         for tagger, tag in Searcher(engine, target, (), job.taggers, job.output).spelled(wanted):
             self._learn(tagger, [tag])
         for correction in made:
@@ -60,7 +71,9 @@ class Naming:
                 known.append(tag)
 
     def learn(self, correction: Correction) -> None:
-        self._learn(correction.tagger, filter(None, [correction.tag, correction.into, *correction.tags]))
+        # Blocking or removing a misspelt category does not make it one of the set.
+        names_tag = correction.kind == "add" or correction.tagger not in self._labels
+        self._learn(correction.tagger, filter(None, [correction.tag * names_tag, correction.into, *correction.tags]))
 
     def existing(self, tagger: str, typed: str, other_than: str = "") -> str | None:
         """The tag that differs from `typed` at most in letter case and spacing."""
@@ -71,7 +84,6 @@ class Naming:
         """A tag that documents are to get. A category has to exist, unless it is `new`."""
         if (found := self.existing(tagger, typed, other_than)) is not None:
             return found
-        if (labels := self._labels[tagger]) and not new and _key(typed) != _key(other_than):
-            by_key = {_key(label): label for label in labels}
-            raise UnknownLabel(typed, by_key[difflib.get_close_matches(_key(typed), by_key, 1, 0)[0]])
+        if (fixed := self._labels.get(tagger)) and not new and _key(typed) != _key(other_than):
+            raise UnknownLabel(typed, fixed.nearest(typed))
         return " ".join(typed.split())

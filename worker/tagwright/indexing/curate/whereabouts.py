@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
+from os.path import commonprefix
 
 import msgspec
 
@@ -118,7 +119,7 @@ class _Tracker:
             if hit.index == correction.index:
                 continue
             alike = hit.routing == correction.routing
-            in_its_place = left and hit.index in members and _siblings(members, hit.index) == traits.siblings
+            in_its_place = left and _replaces(hit.index, correction.index or "", members, traits)
             same_text = text == traits.text or (traits.text is None and alike and hit.index in aside)
             known = (hit.index, hit.routing) in correction.copies
             if not (known or (in_its_place and alike) or (same_text and (gone or left or hit.index in aside))):
@@ -131,6 +132,16 @@ class _Tracker:
                 return
             if not known:
                 correction.copies.append((hit.index, hit.routing))
+
+
+def _replaces(new: str, old: str, members: set[str], traits: Traits) -> bool:
+    """Whether the index `new` has taken the place of `old`, which the name no longer stands for."""
+    if new not in members or _siblings(members, new) != traits.siblings:
+        return False
+    if not (others := members - {new}):
+        return "*" not in traits.through
+    # Among tenants or days, one index can go as another comes. A rebuilt one is told by its name: acme-2 for acme-1.
+    return len(commonprefix([old, new])) > max(len(commonprefix([old, other])) for other in others)
 
 
 def _place(hit: Hit) -> Place:

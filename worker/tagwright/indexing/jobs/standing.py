@@ -9,7 +9,6 @@ from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import all_settings, check_exists
 from tagwright.engine.reads import Query
 from tagwright.engine.rest import Engine, EngineError
-from tagwright.engine.search import has_tags
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing.feed import leases, spans
@@ -75,7 +74,7 @@ def job_status(engine: Engine, target: str) -> Status:
     owning = ownership.owning_jobs(engine, ownership.index_uuids(engine, target))
     every_job = (job, *owning.values())
     status.corrections_pending = any(one.applied != one.revision for one in every_job)
-    status.tagged = _count(engine, target, has_tags({name for one in every_job for name in one.taggers}))
+    status.tagged = _count(engine, target, reads.having_any({path for one in every_job for path in one.facet_paths}))
 
     store = Store(engine)
     stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)

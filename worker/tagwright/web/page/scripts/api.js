@@ -1,9 +1,22 @@
 // Calls to the server. Paths are relative, so the page also works under a reverse proxy's prefix.
 
+import { learn } from "./spelling.js";
+
 const TOKEN = "tagwright-token";
 
 export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
 export const keepToken = (token) => sessionStorage.setItem(TOKEN, token);
+
+// The token is kept only while a tab is open, so a new tab asks the others for it.
+const tabs = new BroadcastChannel(`${TOKEN} ${location.pathname}`);
+export const askForToken = () => tabs.postMessage(null);
+tabs.onmessage = ({ data: token }) => {
+  if (token === null && hasToken()) tabs.postMessage(sessionStorage.getItem(TOKEN));
+  if (token !== null && !hasToken()) {
+    keepToken(token);
+    dispatchEvent(new Event("redraw"));
+  }
+};
 
 export function queryString(parameters) {
   const pairs = Object.entries(parameters).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
@@ -23,9 +36,13 @@ export async function call(method, path, { parameters = {}, body, signal } = {})
   }
   const reply = await response.json().catch(() => null);
   signal?.throwIfAborted();
-  if (response.ok && reply) return reply;
+  if (response.ok && reply) {
+    learn(reply);
+    return reply;
+  }
+  if (response.ok) throw new Error("The Tagwright server’s answer was cut off.");
   const error = new Error(reply?.detail ?? `The server answered with status ${response.status}.`);
-  throw Object.assign(error, { status: response.status });
+  throw Object.assign(error, { status: response.status, details: reply });
 }
 
 export const get = (path, parameters, signal) => call("GET", path, { parameters, signal });

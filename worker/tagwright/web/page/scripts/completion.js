@@ -2,6 +2,7 @@
 
 import { get, latest } from "./api.js";
 import { el, fill, number, writing } from "./dom.js";
+import { spelled } from "./spelling.js";
 
 let boxes = 0;
 
@@ -26,7 +27,7 @@ export function completing(input, parameters, pick) {
       return el(
         "li",
         attributes,
-        el("span.name", writing(tag), tag),
+        el("span.name", writing(tag), spelled(tagger, tag)),
         el("span.count", {}, mixed && `${tagger} · `, number(count)),
       );
     });

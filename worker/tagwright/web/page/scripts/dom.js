@@ -11,12 +11,31 @@ export function el(name, attributes = {}, ...children) {
   return fill(element, ...children);
 }
 
-// Replaces the children. The keyboard stays on the control with the same data-key, where the new ones have it.
+// Replaces the children. The keyboard stays on the control with the same data-key. Where that is gone, it goes to the
+// control of the same kind that has taken its place. A key's first word is its kind.
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const key = focused && focused.dataset.key;
+  const alike = () => [...element.querySelectorAll(`[data-key^="${CSS.escape(key.split(" ")[0])}"]`)];
+  const place = key && focused.matches(":focus-visible") ? alike().indexOf(focused) : -1;
   element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (key) {
+    const successor = keyed(element, key) ?? (place >= 0 && (alike()[place] ?? alike().at(-1)));
+    if (successor) successor.focus({ preventScroll: true });
+  }
   return element;
+}
+
+export const keyed = (element, key) => element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+
+const view = document.getElementById("view");
+let lastFocused = view;
+view.addEventListener("focusin", (event) => (lastFocused = event.target));
+
+// Gives the keyboard back to where it was in the view, after a dialog or a message has had it.
+export function refocus() {
+  const same = lastFocused.isConnected ? lastFocused : keyed(view, lastFocused.dataset.key ?? "");
+  (same ?? view.querySelector("[data-home]") ?? view).focus({ preventScroll: true });
 }
 
 const ICONS = {
@@ -25,6 +44,7 @@ const ICONS = {
   exclude: "M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16zM8.5 12h7",
   edit: "M4 20l1-4.5L16 4.5 19.5 8l-11 11zM13.5 7l3.5 3.5",
   back: "M19 12H5M11 6l-6 6 6 6",
+  right: "M9 6l6 6-6 6",
   filter: "M4 7h16M7 12h10M10 17h4",
 };
 
@@ -43,6 +63,8 @@ export function writing(text) {
   const lang = /[\u3040-\u30ff]/.test(text) ? "ja" : /\p{Script=Han}/u.test(text) ? "zh" : null;
   return { lang, dir: "auto" };
 }
+
+export const opensElsewhere = (click) => click.ctrlKey || click.metaKey || click.shiftKey || click.altKey;
 
 export const plain = (segments) => segments.map((segment) => segment.text).join("");
 

@@ -1,30 +1,36 @@
 // Chooses the view that the address names, and draws it again whenever the address changes.
 
-import { get, hasToken, keepToken } from "./api.js";
-import { correctionsView } from "./corrections.js";
+import { askForToken, get, hasToken, keepToken } from "./api.js";
 import { documentView } from "./document.js";
-import { el, failure, fill, heading, notice } from "./dom.js";
+import { el, failure, fill, heading, notice, opensElsewhere, refocus } from "./dom.js";
+import { correctionsView } from "./editing/corrections.js";
+import { reviewView } from "./editing/review.js";
+import { tidyView } from "./editing/tidy.js";
 import { playgroundView } from "./playground.js";
 import { searchView } from "./search.js";
 import { current, go, link, redraw, selection } from "./state.js";
 import { statusView } from "./status.js";
 
-// Each makes { element, show(state, signal) }. A view is made once, and so keeps what was typed into it.
+// Each makes { element, show(state, signal) }, and may have arrived(previous) to place the keyboard at a new address.
+// A view is made once, and so keeps what was typed into it.
 const VIEWS = {
   search: searchView,
   document: documentView,
   playground: playgroundView,
   status: statusView,
+  tidy: tidyView,
+  review: reviewView,
   corrections: correctionsView,
 };
 
 const main = document.getElementById("view");
 const made = {};
-let about, drawing, drawnAddress;
+let about, drawing, drawnAddress, drawnState;
 
 function offered() {
   if (!about.index) return ["playground"];
-  return ["search", "playground", "status", ...(about.curate ? ["corrections"] : [])];
+  const editing = ["tidy", ...(about.classifiers.length ? ["review"] : []), "corrections"];
+  return ["search", ...(about.curate ? editing : []), "playground", "status"];
 }
 
 function drawHeader(state, name) {
@@ -41,18 +47,15 @@ function drawHeader(state, name) {
 }
 
 function tokenForm() {
-  const input = el("input", {
-    type: "password",
-    autocomplete: "off",
-    "aria-label": "Token",
-    required: true,
-    pattern: "\\s*[!-~]+\\s*",
-  });
+  const input = el("input", { type: "password", autocomplete: "off", "aria-label": "Token" });
   const onsubmit = (event) => {
     event.preventDefault();
-    keepToken(input.value.trim());
-    redraw();
+    const usable = /^[!-~]+$/.test(input.value.trim());
+    if (usable) keepToken(input.value.trim());
+    if (usable) redraw();
+    else fill(main.querySelector("p"), "A token has only Latin letters, digits and signs, and no spaces.");
   };
+  if (!hasToken()) askForToken();
   const explanation = hasToken() ? "That token was refused." : "Enter the one that it was started with.";
   const form = el("form.inline-form", { onsubmit }, input, el("button.button.primary", {}, "Continue"));
   fill(main, notice("This server needs a token", explanation, form));
@@ -73,9 +76,14 @@ async function draw() {
     const view = (made[name] ??= VIEWS[name](about));
     await view.show(state, signal);
     if (!view.element.isConnected) fill(main, view.element);
-    if (hadKeyboard && document.activeElement === document.body) main.focus({ preventScroll: true });
-    if (drawnAddress !== location.search) scrollTo(0, history.state?.scroll ?? 0);
-    drawnAddress = location.search;
+    if (hadKeyboard && document.activeElement === document.body) refocus();
+    if (drawnAddress !== location.search) {
+      scrollTo(0, history.state?.scroll ?? 0);
+      view.arrived?.(drawnState);
+      const focused = document.activeElement;
+      if (focused !== main && focused.matches(":focus-visible")) focused.scrollIntoView({ block: "nearest" });
+    }
+    [drawnAddress, drawnState] = [location.search, state];
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 401) tokenForm();
@@ -85,10 +93,11 @@ async function draw() {
 }
 
 addEventListener("click", (event) => {
-  const href = event.target.closest("a")?.getAttribute("href");
-  if (!href?.startsWith("?") || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  const anchor = event.target.closest("a");
+  const href = anchor?.getAttribute("href");
+  if (!href?.startsWith("?") || event.defaultPrevented || opensElsewhere(event)) return;
   event.preventDefault();
-  go(href);
+  go(href, { returning: "returning" in anchor.dataset });
 });
 addEventListener("popstate", draw);
 addEventListener("redraw", draw);

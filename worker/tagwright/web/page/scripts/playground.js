@@ -25,7 +25,6 @@ export function playgroundView(about) {
     placeholder: "Paste a text in any language",
     "aria-label": "Text",
     rows: 10,
-    required: true,
     dir: "auto",
   });
   const cards = el(
@@ -55,7 +54,9 @@ export function playgroundView(about) {
   // One request for each method, so that a slow one holds up only its own card.
   function card(method, signal) {
     const name = method ?? (about.index ? `Pipeline of ${about.index}` : "This server’s pipeline");
-    const content = el("div", {}, el("p.quiet.working", {}, "Tagging…"));
+    const { description, light = true } = about.methods.find((one) => one.name === method) ?? {};
+    const waiting = light ? "Tagging…" : "Tagging… The first use downloads a model, which can take minutes.";
+    const content = el("div", {}, el("p.quiet.working", {}, waiting));
     const body = { title: title.value, text: text.value, method };
     call("POST", "playground", { body, signal }).then(
       ({ tags }) => {
@@ -70,11 +71,18 @@ export function playgroundView(about) {
       },
       (error) => fill(content, el("p.problem", {}, error.message)),
     );
-    return el("section.card", { "aria-label": name }, el("h2", {}, name), content);
+    return el(
+      "section.card",
+      { "aria-label": name },
+      el("h2", {}, name),
+      description && el("p.quiet", {}, description),
+      content,
+    );
   }
 
   function compare(event) {
     event.preventDefault();
+    if (!text.value.trim()) return fill(cards, notice("There is no text yet", "Paste one, or try an example."));
     running?.abort();
     running = new AbortController();
     const methods = boxes.filter((box) => box.checked).map((box) => box.value);
@@ -92,16 +100,18 @@ export function playgroundView(about) {
     };
     return el("button.more", { type: "button", onclick, ...writing(language) }, language);
   });
-  const choices = about.methods.map(({ name }, at) => el("label.check", {}, boxes[at], name));
+  const choices = about.methods.map(({ name, description }, at) =>
+    el("label.check", {}, boxes[at], el("span", {}, el("b", {}, name), " ", el("span.quiet", {}, description))),
+  );
   const heavy = about.methods.filter(({ light }) => !light).map(({ name }) => name);
   const form = el(
     "form.card.playground",
     { onsubmit: compare },
     title,
     text,
+    el("div.actions", {}, el("button.button.primary", {}, "Compare"), el("span.quiet", {}, "Examples:"), examples),
     el("fieldset", {}, el("legend.label", {}, "Methods"), choices),
     heavy.length > 0 && el("p.quiet", {}, `These may download a model on first use: ${heavy.join(", ")}.`),
-    el("div.actions", {}, el("button.button.primary", {}, "Compare"), el("span.quiet", {}, "Examples:"), examples),
   );
   const lead = el("p.lead", {}, "See which tags each method gives a text. Nothing is stored.");
   return { element: el("div.wide", {}, el("h1", {}, "Playground"), lead, el("div.bench", {}, form, cards)), show() {} };

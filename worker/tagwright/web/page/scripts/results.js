@@ -2,16 +2,18 @@
 
 import { el, marked, notice, number } from "./dom.js";
 import { choice, link, selection } from "./state.js";
-import { chip } from "./tags.js";
+import { chip, narrowest } from "./tags.js";
 
 const TAGS_A_HIT = 6;
+
+export const hitKey = ({ index, id, routing }) => `hit ${JSON.stringify([index, id, routing])}`;
 
 function hitItem(state, { index, id, routing, title, snippet, tags }) {
   const href = link({ view: "document", ...selection(state), page: state.page, index, id, routing });
   const chips = Object.entries(tags).map(([tagger, names]) =>
-    names
+    narrowest(tagger, names)
       .filter((tag, rank) => rank < TAGS_A_HIT || state.tag.includes(choice(tagger, tag)))
-      .map((tag) => chip(state, { tagger, tag })),
+      .map((tag) => chip(state, { tagger, tag }, { index, id, routing })),
   );
   return el(
     "li.hit",
@@ -19,7 +21,11 @@ function hitItem(state, { index, id, routing, title, snippet, tags }) {
     el(
       title.length ? "h3" : "h3.untitled",
       {},
-      el("a", { href }, title.length ? marked("span", title) : `Document ${id}`),
+      el(
+        "a",
+        { href, "data-key": hitKey({ index, id, routing }) },
+        title.length ? marked("span", title) : `Document ${id}`,
+      ),
     ),
     snippet.length > 0 && marked("p", snippet),
     el("div.chips", {}, chips),

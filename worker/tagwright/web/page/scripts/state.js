@@ -9,33 +9,53 @@ export function current() {
     q: address.get("q") ?? "",
     tag: address.getAll("tag"),
     not: address.getAll("not"),
+    any: address.getAll("any"),
     page: Math.max(1, parseInt(address.get("page"), 10) || 1),
     index: address.get("index"),
     id: address.get("id"),
     routing: address.get("routing"),
+    tagger: address.get("tagger"),
   };
 }
 
-export const selection = ({ q, tag, not }) => ({ q, tag, not });
+export const selection = ({ q, tag, not, any }) => ({ q, tag, not, any });
 export const link = (state) => `?${queryString({ ...state, page: state.page > 1 ? state.page : null })}`;
 
 export const choice = (tagger, tag) => `${tagger}:${tag}`;
+export const taggerOf = (key) => key.slice(0, key.indexOf(":"));
 export const tagOf = (key) => key.slice(key.indexOf(":") + 1);
 
-// The search with `key` moved to the list `side` ("tag" or "not"), or taken out of both.
-export function withChoice(state, key, side) {
-  const others = (keys) => keys.filter((other) => other !== key);
-  const next = { q: state.q, tag: others(state.tag), not: others(state.not) };
-  next[side]?.push(key);
-  return link(next);
-}
+const without = (keys, key) => keys.filter((other) => other !== key);
 
-export const toggled = (state, key) => withChoice(state, key, state.tag.includes(key) ? null : "tag");
+// Each gives the selection after one step. `key` is a tag, or for `any` and `all` a tagger.
+const STEPS = {
+  drop: (now, key) => ({ ...now, tag: without(now.tag, key), not: without(now.not, key) }),
+  require: (now, key) => ({ ...STEPS.drop(now, key), tag: [...without(now.tag, key), key] }),
+  exclude: (now, key) => ({ ...STEPS.drop(now, key), not: [...without(now.not, key), key] }),
+  toggle: (now, key) => STEPS[now.tag.includes(key) ? "drop" : "require"](now, key),
+  any: (now, key) => ({ ...now, any: [...without(now.any, key), key] }),
+  all: (now, key) => ({ ...now, any: without(now.any, key) }),
+};
 
-export function go(address) {
-  if (new URL(address, location).search !== location.search) {
+export const after = (state, step, key) => link(STEPS[step](selection(state), key));
+
+// The attributes of a link that takes a step. A click takes it from the address of that moment, and not from `href`.
+export const stepping = (state, step, key) => ({
+  href: after(state, step, key),
+  "data-step": step,
+  "data-choice": key,
+  "data-key": `${step} ${key}`,
+});
+
+const scrolled = new Map();
+
+// With `returning`, the page is scrolled to where that address was left.
+export function go(address, { returning = false } = {}) {
+  const { search } = new URL(address, location);
+  if (search !== location.search) {
+    scrolled.set(location.search, scrollY);
     history.replaceState({ scroll: scrollY }, "");
-    history.pushState({ scroll: 0 }, "", address);
+    history.pushState({ scroll: (returning && scrolled.get(search)) || 0 }, "", address);
   }
   redraw();
 }

@@ -1,23 +1,22 @@
 // How far tagging has come, how far behind it is, and which documents failed. It keeps itself up to date.
 
 import { get } from "./api.js";
-import { counted, el, fill, notice, number } from "./dom.js";
+import { counted, el, failure, fill, notice, number } from "./dom.js";
 import { link, redraw } from "./state.js";
 
 const REFRESH_MS = 3000;
 
 const command = (words) => el("code", {}, `tagwright ${words}`);
 
-function progress({ documents, pending, following, job }) {
+function progress({ documents, pending, following, job, summary }) {
   const done = Math.max(0, documents - pending);
-  const title = !pending ? "Up to date" : following ? "Tagging" : "Documents are waiting";
   return el(
     "section.card.progress",
     {},
     el(
       "header",
       {},
-      el("h2", {}, title),
+      el("h2", {}, summary),
       el("span.quiet", {}, `${number(done)} of ${counted(documents, "document")} done`),
     ),
     el("progress", { value: documents ? done / documents : 1, "aria-label": "Documents done" }),
@@ -31,11 +30,12 @@ function progress({ documents, pending, following, job }) {
   );
 }
 
-function figures({ tagged, pending, failed, skipped, lag, rate, following }) {
+function figures({ tagged, without_tags, pending, failed, skipped, lag, rate, following }) {
   const values = {
     Tagged: number(tagged),
+    "No tags found": number(without_tags),
     Pending: number(pending),
-    Failed: number(failed + skipped),
+    "Failed or skipped": number(failed + skipped),
     Lag: lag == null ? "–" : `${number(lag)} s`,
     "Per second": following ? number(Math.round(rate)) : "–",
   };
@@ -45,11 +45,12 @@ function figures({ tagged, pending, failed, skipped, lag, rate, following }) {
   return el("dl.figures", {}, cards);
 }
 
-function warnings({ indices, outdated, corrections_pending, job }) {
+function warnings({ indices, outdated, corrections_pending, notices, job }) {
   const messages = [
     ...indices.filter(({ paused }) => paused).map(({ paused }) => `Paused: ${paused}`),
     outdated && ["Older tags come from an earlier pipeline. ", command(`backfill ${job}`), " tags them again."],
     corrections_pending && "Some corrections have not reached the documents yet.",
+    ...notices,
   ];
   return messages.filter(Boolean).map((message) => el("p.warning", {}, message));
 }
@@ -73,14 +74,29 @@ function failedDocuments({ failures, failed, skipped, job }) {
   return [el("ul.card.rows", {}, rows), el("p.quiet", {}, more, command(`retry ${job}`), " tries them again.")];
 }
 
+function report(status) {
+  if (!status.job)
+    return notice("This index has no job", ["Run ", command(`run ${status.target}`), " to tag it and follow it."]);
+  return [
+    progress(status),
+    warnings(status),
+    figures(status),
+    el("h2", {}, "Failed documents"),
+    failedDocuments(status),
+  ];
+}
+
 export function statusView() {
   const element = el("div.narrow");
 
   async function show(_, signal) {
-    const status = await get("status", {}, signal);
-    const content = status.job
-      ? [progress(status), warnings(status), figures(status), el("h2", {}, "Failed documents"), failedDocuments(status)]
-      : notice("This index has no job", ["Run ", command(`run ${status.target}`), " to tag it and follow it."]);
+    let content;
+    try {
+      content = report(await get("status", {}, signal));
+    } catch (error) {
+      if (signal.aborted || error.status === 401) throw error;
+      content = [failure(error, redraw), el("p.quiet", {}, "This page keeps trying by itself.")];
+    }
     fill(element, el("h1", {}, "Status"), content);
     const again = () => {
       if (signal.aborted) return;

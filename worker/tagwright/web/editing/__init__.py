@@ -1,0 +1,1 @@
+"""What `serve --curate` adds: corrections, proposals, and reviewing a classifier."""
