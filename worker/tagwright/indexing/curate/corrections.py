@@ -26,7 +26,7 @@ REVIEWS = ("confirm", "replace")
 class Place(NamedTuple):
     """One document. Under an alias or with custom routing, an id alone can stand for several."""
 
-    index: str
+    index: str  # type: ignore[assignment]
     id: str
     routing: str | None
 

@@ -141,7 +141,8 @@ def _replaces(new: str, old: str, members: set[str], traits: Traits) -> bool:
     if not (others := members - {new}):
         return "*" not in traits.through
     # Among tenants or days, one index can go as another comes. A rebuilt one is told by its name: acme-2 for acme-1.
-    return len(commonprefix([old, new])) > max(len(commonprefix([old, other])) for other in others)
+    shared = {name: len(commonprefix([old, name])) for name in members}  # noqa: RUF071
+    return all(shared[new] > shared[other] for other in others)
 
 
 def _place(hit: Hit) -> Place:

@@ -5,6 +5,7 @@ import { documentView } from "./document.js";
 import { el, failure, fill, heading, notice, opensElsewhere, refocus } from "./dom.js";
 import { correctionsView } from "./editing/corrections.js";
 import { reviewView } from "./editing/review.js";
+import { catchUp } from "./editing/saving.js";
 import { tidyView } from "./editing/tidy.js";
 import { playgroundView } from "./playground.js";
 import { searchView } from "./search.js";
@@ -69,7 +70,11 @@ async function draw() {
   const hadKeyboard = document.activeElement !== document.body;
   main.setAttribute("aria-busy", "true");
   try {
-    about ??= await get("about", {}, signal);
+    if (!about) {
+      about = await get("about", {}, signal);
+      // The marks are a courtesy, and the view reports any trouble with the server.
+      if (about.curate) catchUp().catch(() => {});
+    }
     const known = offered().includes(state.view) || (state.view === "document" && about.index);
     const name = known ? state.view : offered()[0];
     drawHeader(state, name);

@@ -97,6 +97,17 @@ async function save(request, changes, done, refused = () => []) {
   }
 }
 
+// For a page that is opened while the server is still at work. Any blocked or merged tag that it shows is on its way out.
+export async function catchUp() {
+  if (!(await get("progress")).applying) return;
+  const rules = (await get("corrections")).corrections.filter((correction) => !correction.document);
+  const changes = rules.map(({ action, tagger, tag, into }) => ({ action, tagger, tag, into }));
+  expect(changes);
+  await untilApplied(() => {});
+  forget(changes);
+  redraw();
+}
+
 export async function undo(corrections) {
   const fresh = corrections.filter(({ id }) => !undone.has(id));
   if (!fresh.length) return true;
