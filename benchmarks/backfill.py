@@ -3,11 +3,13 @@
 newsgroups  20 Newsgroups through Redis and two workers, and its commonest tags
 rate        the local pool and Celery beside the engine's own rate, a rerun, and what a task costs the feed and Redis
 scale       rate and memory over a large index in which every document has a word of its own
+disk        what our field adds to an index on disk, with `_details` in each of its formats
 """
 
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 
 import msgspec
 import psutil
@@ -15,9 +17,11 @@ import redis
 from harness import table
 from stack import corpus, cpu_seconds, engine_parser, every, family, main
 
+from tagwright.batching import batches
 from tagwright.engine.reads import ShardReader
 from tagwright.engine.shards import shard_stats
 from tagwright.indexing.write.field_mapping import our_mapping
+from tagwright.indexing.write.stored import fingerprint, read_stored
 
 
 def newsgroups(args, services):
@@ -134,8 +138,44 @@ def scale(args, services):
         services.engine.request("POST", f"/{index}/_clone/{args.keep}", wait=300)
 
 
+def in_format_1(source):
+    stored = read_stored(source)
+    taggers = [
+        {"name": name, "scores": [tag.score for tag in tags], "spellings": [tag.spelling for tag in tags]}
+        for name, tags in stored.tags.items()
+    ]
+    mark = (stored.fingerprint + fingerprint(stored.fingerprint, "", {}))[:20]
+    return {"format": 1, "config": stored.config, "fingerprint": mark, "taggers": taggers}
+
+
+def disk(args, services):
+    engine, count = services.engine, args.documents or 5000
+    services.run("backfill", index := services.index(corpus(args.shared, "abstracts", count)), "--settle", "0")
+    tagged = [hit["_source"] for hit in engine.request("POST", f"/{index}/_search", {"size": count})["hits"]["hits"]]
+    tagged = [source for source in tagged if "autotags" in source]
+    shapes = {
+        "no tags": lambda source: None,
+        "tags alone": lambda source: {"keywords": source["autotags"]["keywords"]},
+        "with `_details` in format 1": lambda source: source["autotags"] | {"_details": in_format_1(source)},
+        "with `_details` in format 2": lambda source: source["autotags"],
+    }
+    rows = []
+    for name, shape in shapes.items():
+        engine.request("PUT", f"/{(copy := f'{index}-copy')}", {"mappings": our_mapping(["keywords"])})
+        for part in batches(enumerate(tagged)):
+            pairs = (({"index": {"_id": n}}, source | {"autotags": shape(source)}) for n, source in part)
+            engine.request("POST", f"/{copy}/_bulk", msgspec.json.Encoder().encode_lines(chain.from_iterable(pairs)))
+        for step in ("_refresh", "_forcemerge?max_num_segments=1", "_refresh"):
+            engine.request("POST", f"/{copy}/{step}", wait=300)
+        segments = engine.request("GET", f"/_cat/segments/{copy}", format="json", bytes="b")
+        size = sum(int(one["size"]) for one in segments if one["prirep"] == "p" and one["searchable"] == "true")
+        rows.append((name, f"{size / len(tagged):,.0f}"))
+        engine.request("DELETE", f"/{copy}")
+    table(["", "bytes a document"], rows)
+
+
 if __name__ == "__main__":
-    arguments = engine_parser(__doc__, newsgroups, rate, scale)
+    arguments = engine_parser(__doc__, newsgroups, rate, scale, disk)
     arguments.add_argument("--documents", type=int)
     arguments.add_argument("--vocabulary", action="store_true", help="scale: also make those words a --vocabulary")
     arguments.add_argument("--keep", metavar="INDEX", help="scale: leave a tagged copy under this name, with --url")

@@ -51,7 +51,16 @@ def outcomes(options: argparse.Namespace, logs: Path) -> Iterator[tuple[str, str
                 (folder := logs / target).mkdir()
                 with (
                     BROKERS[broker_name]() as broker,
-                    Trial(target, cluster, broker, folder, rng.getrandbits(32), urls, options.patience) as trial,
+                    Trial(
+                        target,
+                        cluster,
+                        broker,
+                        folder,
+                        rng.getrandbits(32),
+                        urls,
+                        options.patience,
+                        not options.ordinary,
+                    ) as trial,
                 ):
                     while waiting:
                         name = waiting.pop(0)
@@ -76,6 +85,7 @@ def main() -> None:
     parser.add_argument("--engine", choices=["3.5", "2.19"], default="3.5")
     parser.add_argument("--elasticsearch", metavar="VERSION", help="go through the proxy that answers as this release")
     parser.add_argument("--patience", type=float, default=120, help="seconds until wrong tags count as lost")
+    parser.add_argument("--ordinary", action="store_true", help="no external versions, and the conditional write")
     options = parser.parse_args()
 
     logs = Path(tempfile.mkdtemp(prefix="tagwright-faults-"))

@@ -15,5 +15,5 @@ def test_every_document_ends_with_the_tags_of_its_text(cluster, cluster_name, tm
 
 
 def test_rabbitmq_can_lose_everything(cluster, cluster_name, tmp_path):
-    with RabbitMQ() as broker, Trial(cluster_name, cluster, broker, tmp_path, seed=2) as trial:
+    with RabbitMQ() as broker, Trial(cluster_name, cluster, broker, tmp_path, seed=2, external=False) as trial:
         trial.inject(services.broker_wiped, indices.rollover)

@@ -34,7 +34,7 @@ PACKED_TAGS = {
         "format": 2,
         "config": "e118aac6cc1e828b",
         "fingerprint": "5d0c1f6b9a7e",
-        "taggers": [["keywords", "GyAV9PwB", ["Mice"]]],
+        "taggers": [["keywords", "UyAx9PwB", ["Mice"]]],
     },
 }
 COUNTS = {"tagged": 5, "unchanged": 4, "skipped": 3, "failed": 2, "conflicts": 1}
@@ -106,7 +106,24 @@ def test_tags_of_format_1_lose_nothing_when_they_are_written_again():
 
 
 def test_any_score_and_spelling_comes_back():
-    rng, words = random.Random(0), ["reef", "Reefs", "heat pump", "Heat-Pump", "ß", "SS", "city", "cities", "珊瑚", ""]
+    rng, words = (
+        random.Random(0),
+        [
+            "reef",
+            "Reefs",
+            "heat pump",
+            "Heat-Pump",
+            "a b c",
+            "a b-c",
+            "A-b-cs",
+            "ß",
+            "SS",
+            "city",
+            "cities",
+            "珊瑚",
+            "",
+        ],
+    )
     for _ in range(200):
         tags = [
             Tag(rng.choice(words[:-1]), rng.randint(0, 1000) / 1000, rng.choice(words)) for _ in range(rng.randrange(6))

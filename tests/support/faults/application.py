@@ -4,6 +4,7 @@ import json
 import random
 import threading
 import time
+from collections import Counter
 from contextlib import contextmanager
 from decimal import Decimal
 
@@ -25,10 +26,16 @@ MAPPINGS = {"properties": {"title": {"type": "text"}, "text": {"type": "text"}, 
 
 
 class Application:
-    """`documents[index][id]` is the source that was last acknowledged, or None after a delete."""
+    """`documents[index][id]` is the source that was last acknowledged, or None after a delete.
 
-    def __init__(self, engine, seed):
+    With `external`, it is three applications that share the ids: one with ordinary versions, one whose external
+    versions rise by one, and one that uses `external_gte` and now and then sends its last write again.
+    """
+
+    def __init__(self, engine, seed, external=True):
         self.engine = engine
+        self._version_types = (None, "external", "external_gte") if external else (None,)
+        self._versions = Counter()
         self.documents = {}
         self.writes = 0
         self._rng = random.Random(seed)
@@ -50,37 +57,58 @@ class Application:
     def write(self, index, ids, deletes=0.15):
         """Index, update or delete each document, and repeat that until the engine has acknowledged it."""
         with self._lock:
-            held, lines, after = self.documents[index], [], {}
+            held, lines, after, versions = self.documents[index], [], {}, {}
             for id_ in ids:
                 self.writes += 1
                 change, before, chance = self._text() | {"revision": self.writes}, held.get(id_), self._rng.random()
+                meta = {"_id": id_}
+                if kind := id_.isdigit() and self._version_types[int(id_) % len(self._version_types)]:
+                    # A shrunk index goes on with its parent's versions.
+                    key = index.removesuffix("-shrunk"), id_
+                    if kind == "external_gte" and before and "price" not in before and chance > 0.7:
+                        change = dict(before)
+                    else:
+                        self._versions[key] += 1
+                    versions[id_] = self._versions[key]
+                    meta |= {"version": versions[id_], "version_type": kind}
                 if before and chance < deletes:
                     after[id_] = None
-                    lines += [json.dumps({"delete": {"_id": id_}})]
-                elif before and "price" not in before and chance < 0.6:
+                    lines += [json.dumps({"delete": meta})]
+                elif before and not kind and "price" not in before and chance < 0.6:
                     after[id_] = before | change
-                    lines += [json.dumps({"update": {"_id": id_, "retry_on_conflict": 5}}), json.dumps({"doc": change})]
+                    lines += [json.dumps({"update": meta | {"retry_on_conflict": 5}}), json.dumps({"doc": change})]
                 else:
                     after[id_], source = change, json.dumps(change)
-                    if self._rng.random() < 0.2:
+                    if change != before and self._rng.random() < 0.2:
                         change["price"] = price = self._rng.choice(DIGITS)
                         source = f'{source[:-1]}, "price": {price}}}'
-                    lines += [json.dumps({"index": {"_id": id_}}), source]
-            self._bulk(index, "\n".join([*lines, ""]).encode())
+                    lines += [json.dumps({"index": meta}), source]
+            self._bulk(index, "\n".join([*lines, ""]).encode(), after, versions)
             held.update(after)
 
-    def _bulk(self, index, body):
+    def _bulk(self, index, body, after, versions):
         deadline = time.monotonic() + 300
         while True:
             try:
                 reply = self.engine.request("POST", f"/{index}/_bulk", body, wait=90, timeout="5s")
-                if not reply["errors"]:
+                problems = [result for item in reply["items"] for result in item.values() if "error" in result]
+                refused = [one["_id"] for one in problems if one["status"] == 409 and one["_id"] in versions]
+                for id_ in refused:
+                    self._check_repeated(index, id_, after[id_], versions[id_])
+                if len(refused) == len(problems):
                     return
-                problem = next(result for item in reply["items"] for result in item.values() if "error" in result)
             except EngineError as error:
-                problem = error
-            assert time.monotonic() < deadline, f"The application cannot write: {problem}"
+                problems = [error]
+            assert time.monotonic() < deadline, f"The application cannot write: {problems[0]}"
             time.sleep(0.2)
+
+    def _check_repeated(self, index, id_, source, version):
+        """An external version may be refused only because an earlier try of the same write got through."""
+        [found] = self.engine.request("POST", f"/{index}/_mget", {"ids": [id_]})["docs"]
+        if "error" in found:
+            raise EngineError(str(found["error"]))
+        held = (found["_version"], found["_source"]["revision"]) if found["found"] else None
+        assert held == (source and (version, source["revision"])), f"{index}/{id_} lost its version {version}: {held}"
 
     def edit(self, count, index=None):
         with self._lock:

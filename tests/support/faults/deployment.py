@@ -12,7 +12,7 @@ SETTLE_SECONDS = 0.3
 
 
 class Deployment:
-    def __init__(self, target, engine_urls, broker, folder):
+    def __init__(self, target, engine_urls, broker, folder, external_versions):
         self.target, self.broker, self.folder = target, broker, folder
         self.queue = target
         self.engine_links = [TcpRelay(urlsplit(url).port) for url in engine_urls]
@@ -25,7 +25,8 @@ class Deployment:
             "TAGWRIGHT_QUEUE": self.queue,
             "TAGWRIGHT_CACHE": str(folder / "cache"),
         }
-        self.feed = self._command("feed", "run", target, "--settle", str(SETTLE_SECONDS))
+        declared = () if external_versions else ("--external-versions", "none")
+        self.feed = self._command("feed", "run", target, "--settle", str(SETTLE_SECONDS), *declared)
         self.workers = [self._command(f"worker-{number}", "worker", "--workers", "1") for number in (1, 2)]
         self.processes = [self.feed, *self.workers]
 

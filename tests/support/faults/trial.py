@@ -21,14 +21,20 @@ class Outcome:
 
 
 class Trial:
-    """The target is an alias over two or three indices. `patience` is how long we wait before calling it a failure."""
+    """The target is an alias over two or three indices. `patience` is how long we wait before calling it a failure.
 
-    def __init__(self, target, cluster, broker, folder, seed, engine_urls=None, patience=120):
+    With `external`, some documents have external versions, of which we are told nothing. Without it we are told that
+    none has, which tries the conditional write.
+    """
+
+    def __init__(self, target, cluster, broker, folder, seed, engine_urls=None, patience=120, external=True):
         self.target, self.cluster, self.patience = target, cluster, patience
         self.engine = cluster.engine
         self.rng = random.Random(seed)
-        self.application = Application(self.engine, seed)
-        self.deployment = Deployment(target, engine_urls or [node.url for node in cluster.nodes], broker, folder)
+        self.application = Application(self.engine, seed, external)
+        self.deployment = Deployment(
+            target, engine_urls or [node.url for node in cluster.nodes], broker, folder, external
+        )
         self.write_index = None
         self._names = 0
 

@@ -1,6 +1,6 @@
 """`_details`: the part of our field that no search sees, with the tags' scores and spellings.
 
-Format 1 lists them plainly. Format 2 takes less than half the room. It packs each tag into 16 bits: its score in
+Format 1 lists them plainly. Format 2 takes half the room or less. It packs each tag into 16 bits: its score in
 thousandths, and the rule that makes the text's spelling out of the tag. Only a spelling that no rule makes is listed.
 """
 
@@ -17,26 +17,9 @@ from tagwright.tagging.method import Tag
 FORMAT = 2
 FINGERPRINT_CHARS = 12
 
-
-def _capital(name: str) -> str:
-    return name[:1].upper() + name[1:]
-
-
-# A rule's place in this list is stored, so only ever append to it. There is room for 63.
-_RULES: tuple[Callable[[str], str], ...] = (
-    lambda name: name,
-    lambda name: "",
-    lambda name: name + "s",
-    _capital,
-    str.title,
-    str.upper,
-    lambda name: _capital(name) + "s",
-    lambda name: name.title() + "s",
-    lambda name: name.replace(" ", "-"),
-    lambda name: name[:-1] + "ies",
-    lambda name: name + "es",
-)
-_LISTED = 63
+# A rule is 16 * plural + 4 * case + hyphens, or one of these two. Rules are stored, so their meaning can never change.
+_UNSPELLED, _LISTED = 62, 63
+_CASES: tuple[Callable[[str], str], ...] = (str, lambda text: text[:1].upper() + text[1:], str.title, str.upper)
 
 
 class _Plain(msgspec.Struct, gc=False):
@@ -111,17 +94,39 @@ def _thousandths(score: float) -> int:
     return int(score * 1000 + 0.5) if 0 <= score <= 1 else 1000 * (score > 1)
 
 
+def _spelled(name: str, rule: int) -> str:
+    """The two bits of `hyphens` stand for the first two spaces in the name."""
+    if rule == _UNSPELLED:
+        return ""
+    plural, case, hyphens = rule >> 4, rule >> 2 & 3, rule & 3
+    if hyphens:
+        name = name.replace(" ", "-", 1 if hyphens == 1 else 2).replace("-", " ", hyphens == 2)
+    if plural:
+        name = f"{name}s" if plural == 1 else f"{name[:-1]}ies" if name.endswith("y") else f"{name}es"
+    return _CASES[case](name)
+
+
+def _rule(name: str, spelling: str) -> int:
+    """Guesses the rule from the spelling's looks, and then checks it."""
+    if not spelling:
+        return _UNSPELLED
+    if not 0 <= (plural := len(spelling) - len(name)) <= 2:
+        return _LISTED
+    case = 0 if not spelling[0].isupper() else 1 if spelling[1:].islower() else 3 if spelling.isupper() else 2
+    hyphens = 0
+    if "-" in spelling and (first := name.find(" ")) > 0:
+        second = name.find(" ", first + 1)
+        hyphens = (spelling[first] == "-") + 2 * (second > 0 and spelling[second] == "-")
+    rule = 16 * plural + 4 * case + hyphens
+    return rule if _spelled(name, rule) == spelling else _LISTED
+
+
 def _pack(tags: list[Tag]) -> tuple[str, list[str]]:
     codes, listed = [], []
     for tag in tags:
-        name, spelling, rule = tag.name, tag.spelling, 0
-        if spelling != name:
-            for rule, spell in enumerate(_RULES):  # noqa: B007 - The loop's result is `rule`.
-                if spell(name) == spelling:
-                    break
-            else:
-                rule = _LISTED
-                listed.append(spelling)
+        rule = 0 if tag.spelling == tag.name else _rule(tag.name, tag.spelling)
+        if rule == _LISTED:
+            listed.append(tag.spelling)
         codes.append(rule << 10 | _thousandths(tag.score))
     return b2a_base64(struct.pack(f">{len(codes)}H", *codes), newline=False).decode(), listed
 
@@ -134,7 +139,7 @@ def _tags(entry: _Plain | _Packed, names: list[str]) -> list[Tag] | None:
     try:
         codes = struct.unpack(f">{len(names)}H", a2b_base64(entry.packed))
         tags = [
-            Tag(name, (code & 1023) / 1000, listed.pop() if code >> 10 == _LISTED else _RULES[code >> 10](name))
+            Tag(name, (code & 1023) / 1000, listed.pop() if code >> 10 == _LISTED else _spelled(name, code >> 10))
             for name, code in zip(names, codes, strict=True)
         ]
     except (struct.error, ValueError, IndexError):
