@@ -77,6 +77,11 @@ def test_a_document_edited_before_its_turn_is_still_tagged(engine, index_name):
     assert not wrongly_tagged(engine, index_name)
 
 
+def test_a_field_for_each_language(engine, index_name):
+    put(engine, index_name, {"1": {"body_en": "The coral reef is dying. A coral reef needs cold water."}})
+    assert backfill(engine, index_name, fields="body_*") == Counts(tagged=1)
+
+
 def test_dotted_paths_arrays_and_missing_fields(engine, index_name):
     documents = {
         "nested": {"post": {"lines": ["The coral reef is dying.", "A coral reef needs cold water."]}},

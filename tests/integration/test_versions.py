@@ -21,8 +21,8 @@ from support.feeds import (
 from support.relays import HttpRelay, forward
 from tagwright import TagwrightError
 from tagwright.engine.rest import connect
-from tagwright.indexing.jobs import versioning
 from tagwright.indexing.work import Counts
+from tagwright.indexing.write import versioning
 
 
 def versions(engine, index):

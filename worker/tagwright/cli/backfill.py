@@ -58,6 +58,8 @@ def backfill(
         ask=version_question(as_json),
     )
     announce(plan)
+    if plan.job and not plan.changes_pipeline and plan.job.config != plan.pipeline.id:
+        log.info("This release tags differently. Every document is read again, and written where its tags change.")
     if dry_run:
         print_samples(sample_tags(engine, plan), as_json)
         log.info("This was a dry run. Nothing was changed.")

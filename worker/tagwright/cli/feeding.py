@@ -44,7 +44,7 @@ def announce(plan: "Plan") -> None:
 
 def confirm(plan: "Plan", yes: bool, as_json: bool) -> None:
     """Go on only with the user's consent to empty the facets that the plan drops."""
-    if not plan.dropped or yes:
+    if yes or not plan.needs_consent:
         return
     dropped = ", ".join(plan.dropped)
     if not _can_ask(as_json):

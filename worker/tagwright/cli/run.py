@@ -40,7 +40,7 @@ def run(
     confirm(plan, feeding.yes, as_json)
     with open_feed(engine, url, plan, feeding, retag=False) as (feed, stop):
         if plan.job and plan.job.config != feed.job.config:
-            change = "The pipeline has changed" if plan.changes_pipeline else "This release's tagging differs"
+            change = "The pipeline has changed" if plan.changes_pipeline else "Tagging has changed with this release"
             log.info("%s, and applies to new writes. `tagwright backfill` re-tags the rest.", change)
         monitoring.serve(lambda: metrics.feed_metrics(feed), lambda: feed.healthy)
         threading.Thread(target=upkeep.keep_up, args=(feed, stop), daemon=True).start()

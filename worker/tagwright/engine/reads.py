@@ -107,8 +107,9 @@ def sample(engine: Engine, target: str, query: Query | None, size: int, *, sourc
 
 def newest(engine: Engine, index: str, paths: list[str], most: int, size: int = 5000) -> Iterator[Hit]:
     """About `most` of the documents that were written last, with only these paths of their sources."""
+    size = max(1, min(size, most))
     body: dict[str, Any] = {"size": size, "sort": [{"_seq_no": "desc"}], "_source": paths}
-    for _ in range(min(most // size, 200)):
+    for _ in range(min(-(-most // size), 200)):
         try:
             hits = _search(engine, index, body).hits.hits
         except EngineError as error:

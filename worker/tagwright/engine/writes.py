@@ -90,7 +90,13 @@ def futile_update(field: str) -> bytes:
 
 
 def write(
-    engine: Engine, name: str, actions: Sequence[bytes], *, is_alias: bool, deadline: float = math.inf
+    engine: Engine,
+    name: str,
+    actions: Sequence[bytes],
+    *,
+    is_alias: bool,
+    deadline: float = math.inf,
+    refresh: bool = True,
 ) -> list[Written]:
     """One result for each action. Nothing is sent after `deadline`, a time on the monotonic clock."""
     body = b"".join(actions)
@@ -104,7 +110,7 @@ def write(
             require_alias=is_alias,
             pipeline="_none",
             # A by-query task that starts before our writes are searchable sees old versions, and aborts.
-            refresh=True,
+            refresh=refresh,
             timeout="10s",
             filter_path="items.*.status,items.*._seq_no,items.*._primary_term,items.*.error",
         )

@@ -5,6 +5,7 @@ for good. Only one composable template applies to an index, so one of ours would
 legacy template, which applies where no composable one does, and a component that the user's own can include.
 """
 
+import logging
 from contextlib import suppress
 
 from tagwright.engine.indices import matches
@@ -14,8 +15,10 @@ from tagwright.indexing.ingest.templates import Template, Templates, overlap
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.field_mapping import missing_mapping, our_mapping
 
+log = logging.getLogger(__name__)
+
 NOTICE = (
-    "New indices under the pattern get that mapping too: from a template of ours, or from a component that we add to "
+    "New indices under the pattern get our mapping: from a template of ours, or from a component that we add to "
     "the composed_of list of your template for them. `tagwright remove` takes both out."
 )
 
@@ -35,25 +38,32 @@ def cover(engine: Engine, job: Job) -> list[str]:
     name, mapping, warnings, templates = _name(job), our_mapping(job.taggers, job.output), [], Templates(engine)
     # Its low order lets any legacy template of the user's overrule it.
     legacy: Template = {"index_patterns": patterns, "order": -1000, "mappings": mapping}
+
+    def lacks(body: Template) -> bool:
+        return missing_mapping(body.get("mappings", {}), job.output, job.taggers) is not None
+
     try:
-        engine.request("PUT", f"/_component_template/{quoted(name)}", {"template": {"mappings": mapping}})
+        if lacks(templates.components.get(name, {}).get("template", {})):
+            engine.request("PUT", f"/_component_template/{quoted(name)}", {"template": {"mappings": mapping}})
         displacing = {
             theirs: template for theirs, template in templates.composable.items() if overlap(template, legacy)
         }
         for theirs, template in displacing.items():
             bodies = [*templates.inherited(template), template.get("template", {})]
-            if not all(missing_mapping(body.get("mappings", {}), job.output, job.taggers) for body in bodies):
+            if name in template.get("composed_of", ()) or not all(map(lacks, bodies)):
                 continue
             within = all(matches(its, patterns) for its in template["index_patterns"])
             if within and not template.get("_meta", {}).get("managed"):
                 # First in the list, so that all that the template said before overrules it.
                 _compose(engine, theirs, template, [name, *template.get("composed_of", ())])
+                log.info("Added the component %s to the index template %s.", name, theirs)
             else:
                 warnings.append(
                     f"The index template {theirs} is not the job's alone, so we leave it as it is. Add {name} to its "
                     "composed_of list, or tags that are copied into a new index will be mapped as text."
                 )
-        if free := [ours for ours in patterns if not templates.composable_for(ours)]:
+        free, stored = [ours for ours in patterns if not templates.composable_for(ours)], templates.legacy.get(name, {})
+        if free and (stored.get("index_patterns") != free or lacks(stored)):
             engine.request("PUT", f"/_template/{quoted(name)}", legacy | {"index_patterns": free})
     except EngineError as error:
         warnings.append(

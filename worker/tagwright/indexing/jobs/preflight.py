@@ -14,22 +14,22 @@ from tagwright.engine.indices import (
     check_exists,
     check_named,
     is_backing_index,
-    mapped_fields,
     mapping_of,
 )
 from tagwright.engine.rest import Engine, EngineError, quoted
-from tagwright.engine.source import read_source
 from tagwright.engine.state import Store, state_index
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.whereabouts import keep_track
 from tagwright.indexing.ingest import rollovers
-from tagwright.indexing.jobs import hazards, new_indices, ownership, versioning
+from tagwright.indexing.jobs import hazards, new_indices, ownership
 from tagwright.indexing.jobs.application import ExternalVersions
 from tagwright.indexing.jobs.records import Job, Owner
+from tagwright.indexing.jobs.source_fields import check_fields_exist, check_readable
 from tagwright.indexing.work import Halt
+from tagwright.indexing.write import versioning
 from tagwright.indexing.write.field_mapping import check_unused, ensure_mapping, mapped_keys, missing_mapping
 from tagwright.tagging.config.pipeline import Pipeline
-from tagwright.tagging.documents import conventional_fields, field_paths, listed
+from tagwright.tagging.documents import listed
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +67,11 @@ class Plan:
     dropped: dict[str, int] = field(default_factory=dict)
     refused: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whether a facet is dropped now, rather than by an earlier change to the job."""
+        return any(self.job is None or name in self.job.taggers for name in self.dropped)
 
 
 def plan(
@@ -114,6 +119,8 @@ def plan(
             )
     if indices:
         _check_indices(engine, result, inline, ask)
+    if new_indices.patterns_of(target) and not (result.field_taken or (job and job.release)):
+        result.notices.append(new_indices.NOTICE)
     return result
 
 
@@ -136,7 +143,8 @@ def _check_indices(engine: Engine, result: Plan, inline: bool, ask: Ask | None) 
     for name, settings in result.indices.items():
         try:
             hazards.check_mapping(name, mappings[name], output, facets)
-            check_unused(engine, name, mappings[name], output, facets)
+            # Each index is read further before it gets our mapping. This first look has to be quick.
+            check_unused(engine, name, mappings[name], output, facets, share=1 / len(mappings))
             owner = store.get(Owner, settings["index.uuid"])
             if owner and (result.job is None or owner.job != result.job.key):
                 ownership.check_handover(engine, owner, result.target, config)
@@ -153,7 +161,10 @@ def _check_indices(engine: Engine, result: Plan, inline: bool, ask: Ask | None) 
                 raise
     if len(result.refused) == len(result.indices):
         raise TagwrightError(next(iter(result.refused.values())))
-    _check_fields(engine, result, list(mappings.values()))
+    check_readable(engine, result.target, result.pipeline)
+    # A job that is already under way is not stopped by an index that has none of its fields yet.
+    if result.job is None or result.changes_pipeline:
+        check_fields_exist(engine, result.target, result.pipeline, mappings.values())
     if not inline:
         under_by_query(engine)  # Fails now, rather than in every task, where we may not list tasks.
     _count_dropped(engine, result, mappings)
@@ -177,45 +188,13 @@ def _check_versions(engine: Engine, result: Plan, index: str, mapping: dict[str,
 
 
 def _count_dropped(engine: Engine, result: Plan, mappings: dict[str, dict[str, Any]]) -> None:
-    if result.job and not result.changes_pipeline:
-        return
     output = result.pipeline.output
-    # Without a job the tags can be there all the same, as after a reindex or `remove --keep-tags`.
+    # The job may not name every facet that has tags, as after a reindex, or a change of pipeline under `run`.
     mapped = {key for m in mappings.values() if "_details" in (keys := mapped_keys(m, output)) for key in keys}
-    for name in sorted(set(result.job.taggers if result.job else mapped) - result.pipeline.facets.keys()):
+    for name in sorted(mapped - result.pipeline.facets.keys()):
         query = reads.having_any([f"{output}.{name}"])
         if name[0] != "_" and (documents := reads.count(engine, result.target, query, ignore_unavailable=True)):
             result.dropped[name] = documents
-
-
-def _check_fields(engine: Engine, result: Plan, mappings: list[dict[str, Any]]) -> None:
-    pipeline = result.pipeline
-    if (query := pipeline.query) is not None:
-        try:
-            reads.search(engine, result.target, query, 0, terminate_after=1, ignore_unavailable=True)
-        except EngineError as error:
-            if error.status == 400:
-                raise TagwrightError(f"The pipeline's query does not work. {error}") from None
-    if ours := [name for name in pipeline.source_fields if name.partition(".")[0] == pipeline.output]:
-        raise TagwrightError(f"The pipeline reads {ours[0]}, which we write ourselves. Name other fields.")
-    # A job that is already under way is not stopped by an index that has none of its fields yet.
-    if result.job and not result.changes_pipeline:
-        return
-    leaves = {path: f.get("type", "object") for m in mappings for path, f in mapped_fields(m) if "properties" not in f}
-    paths = [path for path, kind in leaves.items() if kind not in ("object", "nested", "alias")]
-    # Below a flat or disabled object, the mapping cannot tell which keys exist.
-    opaque = tuple(f"{path}." for path, kind in leaves.items() if kind in ("object", "flattened", "flat_object"))
-    # Fields that are in the source but not in the mapping can be read all the same.
-    sources = [read_source(hit.source) for hit in reads.sample(engine, result.target, None, 20)]
-    paths = [
-        path for path in dict.fromkeys([*paths, *field_paths(sources)]) if path.partition(".")[0] != pipeline.output
-    ]
-    if not sources and len(paths) <= 1:
-        return
-    for tagger in pipeline.taggers.values():
-        names = tagger.fields or pipeline.fields or conventional_fields(paths)
-        if missing := [name for name in names if name not in paths and not name.startswith(opaque)]:
-            raise TagwrightError(f"{result.target} has no field {missing[0]!r}. Its fields: {listed(paths)}.")
 
 
 def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
@@ -227,8 +206,6 @@ def _notices(result: Plan, new: list[str], inline: bool) -> list[str]:
             + (" and raises its _version by one" if result.external_versions in ("none", "spaced") else "")
             + ". Writes go through a hidden alias, and each batch of them is followed by a refresh."
         )
-    if new_indices.patterns_of(result.target) and not result.field_taken:
-        notices.append(new_indices.NOTICE)
     if any("*" in str(result.indices[name].get("index.query.default_field", "*")) for name in new):
         notices.append(
             "Searches that name no field will also match tags. To prevent that, list your own fields in "

@@ -16,9 +16,10 @@ from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import Settings, is_backing_index, mapping_of, settings_of
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine, EngineError, describe, hides_fields
-from tagwright.indexing.jobs import crossings, hazards, versioning
+from tagwright.indexing.jobs import crossings, hazards
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt
+from tagwright.indexing.write import versioning
 from tagwright.indexing.write.changes import Change, Technique
 from tagwright.indexing.write.failures import Untagged
 from tagwright.indexing.write.field_mapping import ensure_mapping
@@ -76,11 +77,15 @@ class Destination:
             raise halt
         return writer
 
-    def bulk(self, engine: Engine, actions: Sequence[bytes], deadline: float = math.inf) -> list[writes.Written]:
+    def bulk(
+        self, engine: Engine, actions: Sequence[bytes], deadline: float = math.inf, refresh: bool = True
+    ) -> list[writes.Written]:
         """With a `deadline` the actions are not safe to land late, so an unanswered request is shut out."""
         name = self._name(engine)
         try:
-            results = writes.write(engine, name, actions, is_alias=self._takes_alias, deadline=deadline)
+            results = writes.write(
+                engine, name, actions, is_alias=self._takes_alias, deadline=deadline, refresh=refresh
+            )
         except EngineError as error:
             self._alias = None
             if deadline != math.inf and (error.status == 0 or error.status >= 500):
@@ -108,7 +113,7 @@ class Destination:
         technique = self._prepare(engine, job, settings)
         if technique.obstacle is None:
             # A role with field-level security is shown only part of a source, and engines refuse it every update.
-            (probe,) = self.bulk(engine, [writes.futile_update(job.output)])
+            (probe,) = self.bulk(engine, [writes.futile_update(job.output)], refresh=False)
             if not probe.overtaken:
                 raise _halt(self.index, probe)
         return Writer(engine, self, technique)

@@ -1,5 +1,6 @@
 """Our field's mapping, which an index needs before our first write to it."""
 
+import math
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -48,17 +49,20 @@ def ensure_mapping(engine: Engine, index: str, mapping: dict[str, Any], output: 
             raise Halt("refused", f"{index} does not take our mapping. {error}") from None
 
 
-def check_unused(engine: Engine, index: str, mapping: dict[str, Any], output: str, facets: Collection[str]) -> None:
+def check_unused(
+    engine: Engine, index: str, mapping: dict[str, Any], output: str, facets: Collection[str], share: float = 1
+) -> None:
     """Refuse a field in which the application keeps values of its own: our mapping would get its writes rejected.
 
-    Where the engine maps no new fields, no search finds those values, so the newest documents are read.
+    Where the engine maps no new fields, no search finds those values, so the newest documents are read: `share` of
+    `MOST_SCANNED`.
     """
     declared = mapping.get("properties", {}).get(output, {})
     dynamic = str(declared.get("dynamic", mapping.get("dynamic", True))).lower()
     if "_details" in mapped_keys(mapping, output) or dynamic in ("true", "strict"):
         return
     copied, bare = False, None
-    for hit in reads.newest(engine, index, [output, f"{output}.*"], MOST_SCANNED):
+    for hit in reads.newest(engine, index, [output, f"{output}.*"], math.ceil(share * MOST_SCANNED)):
         keys = keys_held(read_source(hit.source), output)
         if keys and "_details" in keys:
             copied = True
