@@ -31,6 +31,9 @@ _LINE = re.compile(
     r"related (?:articles|posts|stories)|(?:sign|log) (?:in|up|out))[ .:\r]*+(?![^\n])"
     r"|(?:click here|we use cookies|this (?:web)?site uses cookies|(?:subscribe to|sign up for) our|follow us on)\b"
     r"[^\n]{0,160}+(?![^\n])"
+    r"|source code: \S*+[ \r]*+(?![^\n])"
+    r"|(?:permission is (?:hereby )?granted|this \w++ is (?:free software|distributed in the hope)|"
+    r"you should have received a copy|licensed under the)\b[^\n]{0,600}+(?:(?<![.\n])\n[^\n]{1,600}+){0,8}+"
     r"|-{2,20}+ ?(?:original|forwarded) message[^\n]*+"
     r"))",
     re.IGNORECASE,

@@ -31,6 +31,8 @@ _LONGEST, _SAMPLE = 40, 1000
 _CONJUNCTIONS = word_set(
     "and or nor to vs versus as but und oder bzw bis sowie als en of et ou y e o och og eller ja tai i és и или"
 )
+# Word lists have these, because people mistype them as words.
+_ENDINGS = word_set("ing ings ed er ers es ly tion tions sion ness ment ments ity ive al ful ance ence ous ize ized")
 # These write a compound as one word, so a hyphen before a small letter is nearly always the typesetter's.
 _CLOSED_COMPOUNDS = frozenset(["de", "nl", "sv", "da", "no", "is", "fi", "hu"])
 # In Zipf values: a word that everybody knows, and the logarithm of the billion words that they are counted in.
@@ -122,7 +124,7 @@ def _without_hyphens(text: str, words: _Words) -> str:
 
 def _is_one_word(first: str, second: str, words: _Words, zipf: dict[str, float]) -> bool:
     whole, both_words = first + second, min(zipf[first], zipf[second]) >= _COMMON
-    if not both_words and zipf[whole]:
+    if (not both_words and zipf[whole]) or second in _ENDINGS:
         return True
     if (whole in words.used) != (f"{first}-{second}" in words.used):
         return whole in words.used

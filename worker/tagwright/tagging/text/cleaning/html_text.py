@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -44,7 +45,7 @@ _IS_HTML = re.compile(
 _IS_PAGE = re.compile(r"\s*+<(?:!doctype\s|html|\?xml\s|head)", re.IGNORECASE)
 _IS_ENCLOSING = re.compile(_ENCLOSING)
 _END_TAG = re.compile(r"</([\w:.-]++)\s*>")
-_IN_SENTENCE = re.compile(r"[,.;:?!)]\s|[ -][^\W\d]++[ ,.?!](?![={]|\w++ ?[=(])")
+_IN_SENTENCE = re.compile(r"[,.;:?!)]\s|[ -][^\W\d]++[ ,.?!](?![={]|\w++ ?[=(])|\s*+(?:[^\W\d]++,? ){3}[^\W\d]")
 _MARKDOWN_CODE = re.compile(r"`(?:``(?:[^`]|`(?!``))*+```|(?<![\w`]`)[^`\n]{1,200}+`(?!\w))")
 _FORMATTING_TAG = re.compile(rf"</?(?:{_FORMATTING}){_ATTRIBUTES}\s*+/?>", re.IGNORECASE)
 _BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS}|title)[\s/>])", re.IGNORECASE)
@@ -52,15 +53,16 @@ _BETWEEN_BLOCKS = re.compile(r"\f\s*+")
 _SPACES = re.compile(r"  ++")
 
 _UNSEEN = "[hidden],[aria-hidden=true]"
-_FURNITURE = "sidebar breadcrumb breadcrumbs navbar nav menu toc footer navheader navfooter"
+_FURNITURE = "sidebar breadcrumb breadcrumbs navbar nav menu toc footer navheader navfooter masthead site-header"
 _AROUND_CONTENT = (
     "[role=navigation],[role=banner],[role=contentinfo],[role=search],body>header,body>aside,select,button,"
-    + ",".join(f"div.{name},div#{name},ul.{name}" for name in _FURNITURE.split())
+    "div#hd,div#ft,div#header," + ",".join(f"div.{name},div#{name},ul.{name}" for name in _FURNITURE.split())
 )
 # A parser's time grows with the square of the depth of its elements, so it is given this many tags at once.
 _TAGS_AT_ONCE = 10_000
 _PIECE = re.compile(rf"(?:[^<]*+<){{{_TAGS_AT_ONCE}}}[^<]*+|.+", re.DOTALL)
 _LONGEST_TITLE = 2000
+_SITE_NAME = re.compile(r" [—–|·»-] ((?:(?! [—–|·»-] ).){1,80})\Z")
 # Marks the edges of preformatted text while a page is flattened.
 _PREFORMATTED = "\x1e"
 
@@ -71,13 +73,18 @@ def shown_text(text: str) -> str:
 
 
 def html_title(page: str) -> str:
-    """A page's main heading, or else its title, which usually holds the site's name too."""
-    for name in ("h1", "title"):
-        opening = re.search(rf"<{name}[\s>]", page, re.IGNORECASE)
-        element = re.match(rf"(?is).*?</{name}>", page[opening.start() :][:_LONGEST_TITLE]) if opening else None
-        if element and (title := " ".join(shown_text(element[0]).split()).rstrip("¶# ")):
-            return title
-    return ""
+    """A page's main heading, or else its title. Either can also be the name of its site."""
+    title = next(_texts_of("title", page), "")
+    headings = list(islice(_texts_of("h1", page), 2))
+    site = _SITE_NAME.search(title)
+    return headings[-1] if site and headings[:1] == [site[1]] else next(iter(headings), _SITE_NAME.sub("", title))
+
+
+def _texts_of(name: str, page: str) -> Iterator[str]:
+    for opening in islice(re.finditer(rf"<{name}[\s>]", page, re.IGNORECASE), 5):
+        element = re.match(rf"(?is).*?</{name}>", page[opening.start() : opening.start() + _LONGEST_TITLE])
+        if element and (text := " ".join(shown_text(f"<p{element[0][len(name) + 1 :]}").split()).rstrip("¶# ")):
+            yield text
 
 
 def _read(text: str) -> str:
@@ -116,10 +123,13 @@ def _flattened(source: str, unseen: str, is_page: bool) -> str:
         node.insert_before(_PREFORMATTED)
         node.insert_after(_PREFORMATTED)
     main = tree.css_first("main,[role=main]") if is_page else None
-    if main is not None and (content := main.text()).strip():
-        title = None if main.css_first("h1") else tree.css_first("title")
-        return f"{title.text()}\f{content}" if title else content
-    return f"{tree.head.text() if tree.head else ''}\f{tree.body.text() if tree.body else ''}"
+    content = main if main is not None and main.text().strip() else tree.body
+    if content is None:
+        return ""
+    # A page's title says its heading again, with the name of its site.
+    title = None if content.css_first("h1") else tree.css_first("head title")
+    heading = title.text().strip() if title else ""
+    return f"{_SITE_NAME.sub('', heading) if '<html' in source[:1000].lower() else heading}\f{content.text()}"
 
 
 def _laid_out(flat: str, only_html: bool) -> Iterator[str]:

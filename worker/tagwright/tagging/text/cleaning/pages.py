@@ -1,4 +1,4 @@
-"""What a printed page leaves in its text: running headers, glyphs without a letter, and letter-spaced headings."""
+"""What a printed page leaves in its text: headers and footers, glyphs without a letter, letter-spaced headings."""
 
 import re
 from collections import defaultdict
@@ -10,11 +10,18 @@ from tagwright.tagging.text.cleaning.rule import BLANK, LINES, Rule, spliced
 
 _GLYPH = re.compile(r"\(cid:\d{1,6}\)(?:\(cid:\d{1,6}\))*+")
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏΆ-ӿ"
-_SPACED = rf"\s[{_LETTER}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}]"
-_LETTER_SPACED = re2.compile(rf"(^|\s)(?:[{_LETTER}] {{1,3}}){{4,}}[{_LETTER}]($|[\s[:punct:]])".encode())
+_CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ɏΆ-ΩЀ-Я"
+_SPACED = rf"\s[{_CAPITAL}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}]"
+_LETTER_SPACED = re2.compile(rf"\s[{_CAPITAL}](?: {{1,3}}[{_LETTER}]){{4,}}[\s[:punct:]]".encode())
 _SHORT_LINE = re.compile(r"\n[ \t\f]*+([^\W_a-z][^\n]{3,140}+)(?![^\n])")
 _NO_DIGITS = dict.fromkeys(map(ord, "0123456789 \t\r"))
 _PUBLICATION = re.compile(r"\b(?:journal|proceedings|transactions|vol|page|et al|(?:19|20)\d\d)\b", re.IGNORECASE)
+_MANUAL_HEADER = re.compile(r"\s*+[^\s(]{1,80}+\(\d\w{0,8}+\) [^\n]{1,200}+(?<=\))")
+_MANUAL_SECTION = re.compile(
+    r"\n(?:(?:AUTHORS?|COPYRIGHT|COLOPHON|REPORTING BUGS|LICEN[CS]E)(?:\n(?:[ \t].*+)?(?=\n|\Z))++"
+    r"|(?:NAME|LIBRARY|SYNOPSIS|DESCRIPTION|OPTIONS|EXIT STATUS|RETURN VALUES?|ERRORS|ENVIRONMENT|FILES|ATTRIBUTES|"
+    r"VERSIONS?|STANDARDS|CONFORMING TO|HISTORY|NOTES|CAVEATS|BUGS|EXAMPLES?|SEE ALSO|DIAGNOSTICS)(?=\n))"
+)
 # The fewest characters on a page, and the fewest pages that show a line to be a header.
 _PAGE, _PAGES = 400, 3
 
@@ -33,7 +40,10 @@ def _without_glyphs(text: str) -> str:
 
 
 def _without_letter_spacing(text: str) -> str:
-    return str(_LETTER_SPACED.sub(rf"\1{BLANK}\2".encode(), text.encode("utf-8", "replace")).decode())
+    data, spans, at = f" {text} ".encode("utf-8", "replace"), [], 0
+    while found := _LETTER_SPACED.search(data, at):
+        spans.append((found.start() + 1, at := found.end() - 1))
+    return spliced(data, spans, BLANK.encode()).decode()[1:-1]
 
 
 def _without_running_headers(text: str) -> str:
@@ -55,7 +65,17 @@ def _without_running_headers(text: str) -> str:
     return spliced(text, sorted(line.span(1) for line in dropped), "")[1:]
 
 
+def _without_manual_furniture(text: str) -> str:
+    """A manual page without its first and last line, the headings that all pages have, and its credits."""
+    if not (header := _MANUAL_HEADER.match(text)):
+        return text
+    rest, _, last = text[header.end() :].rstrip().rpartition("\n")
+    rest = rest if last.endswith(")") and "  " in last else f"{rest}\n{last}"
+    return _MANUAL_SECTION.sub("\n", rest)
+
+
 RULES = (
+    Rule(r"\(\d\w*\)  ", _without_manual_furniture),
     Rule(r"\(cid:\d", _without_glyphs),
     Rule(_SPACED, _without_letter_spacing),
     Rule(LINES, _without_running_headers),

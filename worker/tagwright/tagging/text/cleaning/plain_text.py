@@ -19,12 +19,20 @@ from tagwright.tagging.text.cleaning.html_text import HTML
 from tagwright.tagging.text.cleaning.rule import Signs
 from tagwright.tagging.text.cleaning.wrapped_lines import UNSPACED_SCRIPTS, WRAPPED
 
-_MARKUP = (secret_values.ELEMENTS, *templates.RULES, *restructured.RULES, HTML, *markup.RULES)
-_LAYOUT = (random_strings.BASE64, *pages.RULES, UNSPACED_SCRIPTS, WRAPPED)
-_RULES = (*_MARKUP, *_LAYOUT)
-_OTHER_SIGNS = (BROKEN_WORD, unicode_form.WIDE_LETTERS, secret_values.SIGN, random_strings.SIGN)
-_SIGNS = Signs([*(rule.sign for rule in _RULES), *_OTHER_SIGNS])
-_BROKEN_WORD, _WIDE_LETTERS, _CUE, _RANDOM = range(len(_RULES), len(_RULES) + len(_OTHER_SIGNS))
+# In the order in which they run. Lines are joined while they still have the widths that the page gave them.
+_RULES = (
+    secret_values.ELEMENTS,
+    *templates.RULES,
+    *restructured.RULES,
+    HTML,
+    *markup.RULES,
+    random_strings.BASE64,
+    *pages.RULES,
+    WRAPPED,
+)
+_LATER = (BROKEN_WORD, unicode_form.WIDE_LETTERS, UNSPACED_SCRIPTS.sign, secret_values.SIGN, random_strings.SIGN)
+_SIGNS = Signs([*(rule.sign for rule in _RULES), *_LATER])
+_BROKEN_WORD, _WIDE_LETTERS, _UNSPACED, _CUE, _RANDOM = range(len(_RULES), len(_RULES) + len(_LATER))
 
 
 def plain_parts(title: str, body: str, language: str | None = None) -> tuple[str, str]:
@@ -48,7 +56,7 @@ def plain(text: str) -> str:
 
 def _cleaned(text: str, found: Sequence[int], language: str | None) -> tuple[str, Sequence[int]]:
     """The text with all but its secrets dealt with, and the signs that it now shows."""
-    for number, rule in enumerate(_MARKUP if found else ()):
+    for number, rule in enumerate(_RULES if found else ()):
         if number in found and text != (text := rule.apply(text)) and rule.uncovers:
             found = _SIGNS.found(text)
     # Ligatures and soft hyphens show where a word was broken, and Unicode's normal form has neither.
@@ -57,7 +65,4 @@ def _cleaned(text: str, found: Sequence[int], language: str | None) -> tuple[str
     if not text.isascii():
         text = unicode_form.normal(text)
         found = _SIGNS.found(text) if _WIDE_LETTERS in found else found
-    for number, rule in enumerate(_LAYOUT if found else (), len(_MARKUP)):
-        if number in found:
-            text = rule.apply(text)
-    return text, found
+    return UNSPACED_SCRIPTS.apply(text) if _UNSPACED in found else text, found

@@ -19,7 +19,8 @@ _ISSUED = (
     r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 )
 _SWITCHING = rf"{_SWITCH}[A-Za-z0-9]*{_SWITCH}"
-SIGN = rf"{_ISSUERS}|{_PASSWORD_HASH}|ASIA[A-Z0-9]|eyJ|-[0-9A-Fa-f]{{4}}-|-[0-9A-Z]{{5}}-|{_SWITCHING}"
+_GROUPS = "-[0-9A-Fa-f]{4}-[0-9A-Fa-f]{4}-|-[0-9A-Z]{5}-[0-9A-Z]{5}-"
+SIGN = f"{_ISSUERS}|{_PASSWORD_HASH}|ASIA[A-Z0-9]|eyJ|{_GROUPS}|{_SWITCHING}"
 
 _CANDIDATE = re2.compile(rf"(?:{_ISSUED})|[\w+/-]*{_SWITCHING}[\w+/-]*=*".encode())
 _IS_ISSUED = re2.compile(_ISSUED.encode())
