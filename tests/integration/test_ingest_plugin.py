@@ -120,6 +120,20 @@ def test_only_what_the_job_reads_leaves_the_node_and_a_changed_job_is_followed(p
         host.request("PUT", f"/{name}/_doc/1", source)
 
 
+def test_a_wildcard_brings_the_fields_of_each_language_and_no_others(place, host, name):
+    create(host, name, dynamic=False)
+    attach(host, name, fields="title_*,text.*")
+    documents = {
+        "en": {"title_en": "Heat pumps", "title_note": "SECRET", "text": {"en": "A heat pump.", "draft": "SECRET"}},
+        "de": {"title_de": "Wärmepumpen", "text.de": "Die Wärmepumpe heizt das Haus."},
+    }
+    place.service.requests.clear()
+    for id, source in documents.items():
+        host.request("PUT", f"/{name}/_doc/{id}", source)
+    assert b"SECRET" not in b"".join(place.service.requests)
+    assert all(keywords(host, name).values()) and wrongly_tagged(host, name, fields="title_*,text.*") == []
+
+
 def test_corrections_apply_and_simulate_shows_them(host, index):
     Curation(host, index).merge("keywords", "heat pump", "Heating")
     source = {"title": "Heat pumps", "text": "A heat pump."}

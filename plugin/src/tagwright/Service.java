@@ -17,6 +17,7 @@ final class Service {
     private static final int FORMAT = 1;
     private static final int REQUEST_BYTES = 1 << 20;
     private static final int MAX_TAG_CHARS = 8000; // At four bytes each, a keyword field still takes it.
+    private static final int ROUNDS = 10;
     private static final int KEPT_INDICES = 1000;
 
     final Connection connection;
@@ -30,10 +31,12 @@ final class Service {
     void tag(List<Order.Item> batch) throws Failure {
         String index = batch.get(0).index;
         try {
-            // A second round is needed where the job has changed, and reads other fields now.
-            for (int round = 0; round < 2; round++) {
-                Selection known = selections.get(index);
-                if (send(index, known == null ? learn(index, ask(index, null, List.of())) : known, batch)) {
+            Selection known = selections.get(index);
+            Selection selection = known == null ? learn(index, ask(index, null, List.of())) : known;
+            // Another round is needed where the job has changed, or reads a field that no earlier document had.
+            for (int round = 0; round < ROUNDS; round++) {
+                selection = send(index, selection, batch);
+                if (selection == null) {
                     return;
                 }
             }
@@ -56,8 +59,8 @@ final class Service {
         }
     }
 
-    /** False where the service wants another selection. */
-    private boolean send(String index, Selection selection, List<Order.Item> batch) throws Failure, IOException {
+    /** Gives the selection that the service wants instead, or null when the batch is done. */
+    private Selection send(String index, Selection selection, List<Order.Item> batch) throws Failure, IOException {
         List<Order.Item> items = new ArrayList<>();
         List<BytesReference> excerpts = new ArrayList<>();
         long size = 0;
@@ -68,8 +71,9 @@ final class Service {
             }
             BytesReference printed = printed(excerpt);
             if (size + printed.length() > REQUEST_BYTES && !items.isEmpty()) {
-                if (!exchange(index, selection, items, excerpts)) {
-                    return false;
+                Selection other = exchange(index, selection, items, excerpts);
+                if (other != null) {
+                    return other;
                 }
                 items.clear();
                 excerpts.clear();
@@ -79,20 +83,19 @@ final class Service {
             excerpts.add(printed);
             size += printed.length();
         }
-        return items.isEmpty() || exchange(index, selection, items, excerpts);
+        return items.isEmpty() ? null : exchange(index, selection, items, excerpts);
     }
 
-    private boolean exchange(String index, Selection selection, List<Order.Item> items, List<BytesReference> excerpts)
+    private Selection exchange(String index, Selection selection, List<Order.Item> items, List<BytesReference> excerpts)
         throws Failure, IOException {
         if (excerpts.get(0).length() > Connection.MAX_BYTES) {
             items.get(0).settle(null, null, "its text is over " + (Connection.MAX_BYTES >> 20) + " MB");
-            return true;
+            return null;
         }
         Map<String, Object> answer = ask(index, selection, excerpts);
         List<?> values = (List<?>) answer.get("values");
         if (values == null) {
-            learn(index, answer);
-            return false;
+            return learn(index, answer);
         }
         if (values.size() != items.size() || !values.stream().allMatch(Service::indexable)) {
             throw new Failure("the service sent something other than each document's tags", true);
@@ -100,7 +103,7 @@ final class Service {
         for (int i = 0; i < items.size(); i++) {
             items.get(i).settle(selection.output, values.get(i), null);
         }
-        return true;
+        return null;
     }
 
     /** Whether our mapping takes the value. One that it refuses would cost the document. */

@@ -23,7 +23,7 @@ USUAL_PORT = 8000
 
 def demo(
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="Your own documents, in any format that `tag` reads.")
+        Path | None, Argument(metavar="[FILE]", help="Your own documents: a file or folder that `tag` reads.")
     ] = None,
     once: Annotated[bool, Option("--once", help="Show the top facets and exit.")] = False,
     ingest: Annotated[

@@ -10,8 +10,9 @@ from tagwright.engine.indices import put_mapping
 from tagwright.engine.rest import Engine, describe
 from tagwright.engine.writes import REQUEST_BYTES
 from tagwright.tagging.config.pipeline import Pipeline
-from tagwright.tagging.documents import clean, conventional_among
+from tagwright.tagging.documents import clean, conventional_among, field_paths
 from tagwright.tagging.formats.document_files import Record
+from tagwright.tagging.translations import WILDCARD, named_paths
 
 MAX_ID_BYTES = 512
 # The engine refuses a source that has one of its own metadata fields, and exported documents often do.
@@ -31,7 +32,7 @@ def load(engine: Engine, index: str, records: Iterable[Record], pipeline: Pipeli
     indexed = 0
     for lines, body, keys in _requests(records, pipeline):
         fields = pipeline.source_fields if pipeline.fields else (*pipeline.source_fields, *conventional_among(keys))
-        used = [name for name in fields if name in keys or name.partition(".")[0] in keys]
+        used = [name for name in named_paths(fields, keys) if name in keys or name.partition(".")[0] in keys]
         put_mapping(engine, index, {"properties": {name: {"type": "text"} for name in used}})
         for line, item in zip(lines, engine.request("POST", f"/{index}/_bulk", body, wait=600)["items"], strict=True):
             if error := item["index"].get("error"):
@@ -43,8 +44,9 @@ def load(engine: Engine, index: str, records: Iterable[Record], pipeline: Pipeli
 
 
 def _requests(records: Iterable[Record], pipeline: Pipeline) -> Iterator[tuple[list[int], bytes, set[str]]]:
-    """For each bulk request: its documents' lines in the file, its body, and their top-level keys."""
+    """For each bulk request: its documents' lines in the file, its body, and the names of their fields."""
     taken: set[str] = set()
+    wildcards = any(name.endswith(WILDCARD) for name in pipeline.source_fields)
     lines: list[int] = []
     body, keys = bytearray(), set[str]()
     for record in records:
@@ -58,7 +60,7 @@ def _requests(records: Iterable[Record], pipeline: Pipeline) -> Iterator[tuple[l
         taken.add(name)
         body += _line({"index": {"_id": name} if usable else {}}) + _line(source)
         lines.append(record.line)
-        keys.update(source)
+        keys.update(source, field_paths([source]) if wildcards else ())
         if len(body) >= REQUEST_BYTES:
             yield lines, bytes(body), keys
             lines, body, keys = [], bytearray(), set()

@@ -101,6 +101,11 @@ def _may_change(kind: str, options: Mapping[str, Any], fields: set[str]) -> bool
     return any(
         "{{" in path
         or path.startswith("_")
-        or any(f"{a}.".startswith(f"{b}.") for field in fields for a, b in ((field, path), (path, field)))
+        or any(f"{field}.".startswith(f"{path}.") or f"{path}.".startswith(_stem(field)) for field in fields)
         for path in (str(path).lower() for path in touched if path)
     )
+
+
+def _stem(field: str) -> str:
+    """What the paths at or below a field begin with. A name such as `title_*` stands for several."""
+    return field.removesuffix("*") if field.endswith("*") else f"{field}."

@@ -19,6 +19,7 @@ from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.stamping import Incoming, Stamper
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.documents import CONVENTIONAL, FIELD
+from tagwright.tagging.translations import named_paths
 
 FORMAT = 1
 THREADS = 16
@@ -42,9 +43,12 @@ class Head(msgspec.Struct):
 
 
 class Excerpt(msgspec.Struct, gc=False):
+    """`offered` names the fields that were held back, though a path such as `title_*` may stand for them."""
+
     source: dict[str, Any]
     id: str | None = None
     routing: str | None = None
+    offered: tuple[str, ...] = ()
 
 
 _head, _excerpts = msgspec.json.Decoder(Head), msgspec.json.Decoder(Excerpt)
@@ -56,16 +60,18 @@ def ingest_route(engine: Engine, default: str | None) -> APIRouter:
     # Read-only, because the engine has not yet said whether the document's sender may write.
     stamper = Stamper(engine, read_only=True, in_pipeline=True)
 
-    def tags(head: Head, documents: list[Incoming]) -> dict[str, Any]:
+    def tags(head: Head, documents: list[Excerpt]) -> dict[str, Any]:
         if head.format != FORMAT:
             raise TagwrightError(f"The plugin speaks format {head.format}, and the service {FORMAT}. Build it anew.")
         if head.index.startswith(alias.PREFIX):
             # A worker's own write has its tags already, and they may be newer than what we know of the job.
             return {"selection": Selection(FIELD, [], []), "values": [None] * len(documents)}
         index = (default or _only_job(engine)) if head.index == NO_INDEX else head.index
-        if (selection := _selection(stamper.pipeline(index))) != head.selection:
+        offered = {path for document in documents for path in document.offered}
+        if (selection := _selection(stamper.pipeline(index), head.selection, offered)) != head.selection:
             return {"selection": selection}
-        return {"selection": selection, "values": stamper.stamp(index, documents)}
+        incoming = [Incoming(document.id, document.source, document.routing) for document in documents]
+        return {"selection": selection, "values": stamper.stamp(index, incoming)}
 
     def answer(body: bytes) -> bytes:
         head, documents = _decoded(body)
@@ -84,9 +90,11 @@ def ingest_route(engine: Engine, default: str | None) -> APIRouter:
     return routes
 
 
-def _selection(pipeline: Pipeline) -> Selection:
+def _selection(pipeline: Pipeline, earlier: Selection | None, offered: set[str]) -> Selection:
+    names = pipeline.source_fields
+    paths = sorted({*names, *named_paths(names, offered.union(earlier.paths if earlier else ()))})
     conventional = any(not (tagger.fields or pipeline.fields) for tagger in pipeline.taggers.values())
-    return Selection(pipeline.output, list(pipeline.source_fields), list(CONVENTIONAL) if conventional else [])
+    return Selection(pipeline.output, paths, list(CONVENTIONAL) if conventional else [])
 
 
 def _only_job(engine: Engine) -> str:
@@ -95,7 +103,7 @@ def _only_job(engine: Engine) -> str:
     return jobs[0].target
 
 
-def _decoded(body: bytes) -> tuple[Head, list[Incoming]]:
+def _decoded(body: bytes) -> tuple[Head, list[Excerpt]]:
     head, *lines = body.split(b"\n")
     try:
         return _head.decode(head), [_document(line) for line in lines]
@@ -103,14 +111,13 @@ def _decoded(body: bytes) -> tuple[Head, list[Incoming]]:
         raise HTTPException(400, "This path is for the ingest plugin. To tag documents, use /tag.") from None
 
 
-def _document(line: bytes) -> Incoming:
+def _document(line: bytes) -> Excerpt:
     try:
         try:
-            excerpt = _excerpts.decode(line)
+            return _excerpts.decode(line)
         except msgspec.DecodeError:
             # Half of a surrogate pair, which is read here as a worker reads it.
-            excerpt = msgspec.convert(read_source(strict(line)), Excerpt)
+            return msgspec.convert(read_source(strict(line)), Excerpt)
     except UNREADABLE:
         # It goes untagged, as one with no text does, and the others of its batch are not held up.
-        return Incoming(None, {})
-    return Incoming(excerpt.id, excerpt.source, excerpt.routing)
+        return Excerpt({})
