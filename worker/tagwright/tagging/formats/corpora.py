@@ -19,20 +19,26 @@ _ACTION_KEYS = frozenset(["routing", "pipeline", "version", "version_type", "ret
 
 
 def corpus_format(first: str) -> str | None:
-    """ "fasttext" or "annif", for a file whose first line shows one of them."""
+    """The name of fastText's or Annif's format, for a file whose first line shows one of them."""
     if first.lstrip().startswith("__label__") or re.search(r"\s__label__\S+\s*\Z", first[-300:]):
         return "fasttext"
-    _, tab, subjects = first.partition("\t")
-    return "annif" if tab and "<" in subjects and _ANNIF_SUBJECTS.fullmatch(subjects) else None
+    _, subjects = _annif_cells(first)
+    return "annif" if "<" in subjects and _ANNIF_SUBJECTS.fullmatch(subjects) else None
+
+
+def _annif_cells(line: str) -> tuple[str, str]:
+    """A spreadsheet may have put the subjects in quotes."""
+    text, _, subjects = line.partition("\t")
+    return text.strip(), subjects.strip().strip('"')
 
 
 def fasttext_document(line: str) -> dict[str, Any]:
-    text = _FASTTEXT_LABEL.sub("", line).strip(" ,\t")
+    text = _FASTTEXT_LABEL.sub("", line).strip().lstrip(", ")
     return {"text": text} | ({LABELS: labels} if (labels := _FASTTEXT_LABEL.findall(line)) else {})
 
 
 def annif_document(line: str) -> dict[str, Any] | DocumentError:
-    text, _, subjects = line.partition("\t")
+    text, subjects = _annif_cells(line)
     if subjects and not _ANNIF_SUBJECTS.fullmatch(subjects):
         return DocumentError(f"After the tab stands {subjects!r:.60}. Write subjects as <URI> <URI>, and no other tab.")
     return {"text": text} | ({LABELS: [uri.strip("<>") for uri in subjects.split()]} if subjects else {})

@@ -47,7 +47,11 @@ ID_KEYS = ("id", "_id", "ID", "Id")
 
 _JSON_START = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*(\{\s*("|$)|$))')
 
-_LINE_READERS: dict[str, Callable[[str], Any]] = {"lines": str, "fasttext": fasttext_document, "annif": annif_document}
+_LINE_READERS: dict[str, Callable[[str], Any]] = {
+    "lines": str.strip,
+    "fasttext": fasttext_document,
+    "annif": annif_document,
+}
 
 
 class Record(msgspec.Struct, gc=False):
@@ -106,7 +110,8 @@ def read_documents(
     elif kind != "json":
         found = _table(lines, blank, reading, ("\t", *DELIMITERS) if kind == "tsv" else DELIMITERS)
     elif first.lstrip().startswith("[") or first.strip() == "{":
-        found = json_values(whole(lines, path, MAX_LINE_CHARS, "Convert it to JSON Lines: jq -c '.[]'"), blank)
+        text = whole(lines, path, MAX_LINE_CHARS, "Convert it to JSON Lines: jq -c '.[]'")
+        found = without_actions(json_values(text, blank))
     else:
         found = without_actions(json_lines(lines, blank))
     for position, (line, document) in enumerate(found, first_position):
@@ -190,7 +195,7 @@ def _record(document: dict[str, Any], position: int, line: int) -> Record:
 def _plain_lines(lines: Iterator[str], after: int, read: Callable[[str], Any], reading: Reading) -> Found:
     for number, line in enumerate(lines, after + 1):
         if not line.isspace():
-            document = read(line.strip()) if is_utf8(line) else DocumentError(NOT_UTF8)
+            document = read(line) if is_utf8(line) else DocumentError(NOT_UTF8)
             if type(document) is dict and LABELS in document and reading.tag_fields:
                 document[reading.tag_fields[0]] = document.pop(LABELS)
             yield number, document

@@ -11,8 +11,8 @@ _PATH_ID = re.compile(r"\A(?:\d+ +- +|\w+://\S+ +: +)")
 
 def path_separator(terms: list[str]) -> str | None:
     """A slash can be part of a term, so it counts only where most terms share what stands before it with another."""
-    for separator in (" > ", " » ", ">"):
-        if 4 * sum(separator in term for term in terms) >= max(len(terms), 1):
+    for separator, least in ((" > ", 0.25), (" » ", 0.25), (">", 0.5)):
+        if sum(separator in term for term in terms) > least * len(terms):
             return separator
     paths = [term.strip("/").partition("/") for term in terms]
     roots = Counter(root for root, _, _ in paths)

@@ -1,6 +1,7 @@
 """Reading a vocabulary from a list of terms or paths, or from a table of terms and synonyms."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -65,7 +66,7 @@ def file_lines(text: str) -> list[str]:
     """With comments blanked. `#hashtag` is a term, and `# a note` is not."""
     if text.count("\n") > MAX_LABELS:
         raise TagwrightError(f"A list of terms can have {MAX_LABELS:,} lines.")
-    return [f"{line}\n" for line in re.sub(r"^(#+([ \t].*)?|sep=.|```\w*)$", "", text, flags=re.M).split("\n")]
+    return [f"{line}\n" for line in re.sub(r"^(#+([ \t\xa0].*)?|sep=.|```\w*)$", "", text, flags=re.M).split("\n")]
 
 
 def file_rows(lines: list[str], path: Path) -> Iterator[list[str]]:
@@ -83,7 +84,7 @@ def file_rows(lines: list[str], path: Path) -> Iterator[list[str]]:
 
 def _column(heading: str) -> tuple[str, str]:
     """A column's role, and its language: `label_fr`, `synonyms (fr)`, `Name (en-GB)` and plain `fr` all name one."""
-    heading = re.sub(r"^skos:|\d+\s*$", "", heading.strip())
+    heading = re.sub(r"^skos:|\d+\s*$", "", unicodedata.normalize("NFKC", heading).strip())
     words = column_key(re.sub(r"[@():\[\]]", " ", heading)).split()
     for length in (0, 1, 2):
         name, language = " ".join(words[: len(words) - length]), "-".join(words[len(words) - length :])
