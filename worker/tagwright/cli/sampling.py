@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.examples import ExampleReader, Sample
 
-File = Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines or CSV, also .gz.")]
+File = Annotated[Path | None, Argument(metavar="[FILE]", help="JSON Lines, CSV or another format, or a folder.")]
 Query = Annotated[
     str | None,
     Option("--query", metavar="QUERY", help="With --index, only documents that match: JSON or a query string."),
@@ -42,6 +42,12 @@ class Source(NamedTuple):
     @property
     def name(self) -> str:
         return self.from_index or (self.file.name if self.file else "")
+
+    def own_labels(self) -> str | None:
+        """The field of labels in a format that has one, such as Annif's and fastText's."""
+        from tagwright.tagging.formats.document_files import own_labels
+
+        return own_labels(self.file, self.file_format) if self.file else None
 
     def job_fields(self) -> tuple[str, ...]:
         """The fields that the index is being tagged from, if it is."""

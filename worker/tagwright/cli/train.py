@@ -62,6 +62,7 @@ def train(
     training.check_destination(out)
     teacher = teaching.build()
     before = source.predecessor(tagger) if classifies else None
+    labels = labels or source.own_labels()
     if not method_type(method).learns_from_labels:
         labels = None
     elif not (labels or teacher or before):
@@ -101,8 +102,7 @@ def train(
         print(json.dumps({"model": str(out), "method": method, "hash": manifest.hash, **summary, "warnings": warnings}))
     else:
         print_summary(summary)
-        reads = ["--fields", ",".join(pipeline.fields)] if pipeline.fields else []
-        use = shlex.join(["tagwright", "tag", "FILE", "--model", str(out), *reads])
+        use = shlex.join(["tagwright", "tag", "FILE", "--model", str(out)])
         print(printable(f"Trained {method} on {summary['documents']:,} documents. To use it: {use}"))
     for warning in warnings:
         tell(warning, as_json)

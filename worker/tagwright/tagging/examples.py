@@ -30,6 +30,7 @@ from tagwright.tagging.formats.document_files import Reading, at_line, read_docu
 from tagwright.tagging.formats.lines import shown
 from tagwright.tagging.formats.tables import split_tags
 from tagwright.tagging.text.batch import Text
+from tagwright.tagging.translations import language_in
 
 MAX_SAMPLE_CHARS = 300_000_000
 LOOKED_AT = 100
@@ -89,6 +90,7 @@ class ExampleReader:
         if labels in named:
             raise TagwrightError(f"{labels} holds the answers, so it cannot also be read as text. Change --fields.")
         self.roots = {name.partition(".")[0].lower() for name in (*self.fields, *more_tags)}
+        self.wildcards = [name for name in self.fields if name.endswith("*")]
         self.split = partial(split_tags, separator=separator) if separator else None
         self.first: list[Document] = []
 
@@ -98,13 +100,12 @@ class ExampleReader:
         labels = tags_at(document, self.labels, self.split) if self.labels else []
         none_fits = self.negatives and not labels and self.labels is not None and _is_empty_list(document, self.labels)
         if isinstance(document, Mapping):
-            document = {
-                key: value
-                for key, value in document.items()
-                if key.partition(".")[0].lower() in self.roots and key != self.labels
-            }
+            document = {key: value for key, value in document.items() if key != self.labels and self._is_read(key)}
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
         return Example(own_id, document, read_text(document, self.pipeline.fields, language), labels, none_fits)
+
+    def _is_read(self, key: str) -> bool:
+        return key.partition(".")[0].lower() in self.roots or any(language_in(key, name) for name in self.wildcards)
 
     def checked(self, sample: Sample, source: str) -> Sample:
         """Stops where a field's name must be wrong, or tags look like lists that were not split."""
