@@ -8,13 +8,23 @@ from typing import Any
 
 import torch
 
+from tagwright.tagging.embeddings.devices import cpu_has
+
 _LARGEST = 127
 
 
 def is_fast() -> bool:
-    """Without AVX-512 VNNI, PyTorch multiplies integers in a plain loop, far slower than floats."""
-    supported = getattr(torch.cpu, "_is_vnni_supported", None)
-    return bool(supported and supported() and torch.backends.mkldnn.is_available())
+    """Whether this PyTorch and this CPU multiply integers quickly. Otherwise the layers stay in floats."""
+    return cpu_has("vnni") and _can_multiply()
+
+
+def _can_multiply() -> bool:
+    """PyTorch has no public product of integer matrices, so a release may drop or change the private one."""
+    try:
+        ones = torch.ones((32, 32), dtype=torch.int8)
+        return bool((torch._int_mm(ones * _LARGEST, ones * -_LARGEST) == -32 * _LARGEST**2).all())
+    except (AttributeError, RuntimeError, TypeError):
+        return False
 
 
 def _quantised(rows: Any) -> tuple[Any, Any]:
