@@ -65,7 +65,9 @@ def test_a_hub_encoder_is_pinned_and_only_its_changes_are_stored(tmp_path):
     summary = train("transformer", *labelled_texts(80), tmp_path, options).summary
     assert summary["encoder"].startswith(f"{ENGLISH_MODEL}@")
     assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 12e6  # of the encoder's 91 MB
-    found = labels_of(tagger(model=str(tmp_path)), ["Bake bread with olive oil", TOPICS["science/physics"]])
+    found = labels_of(
+        tagger(model=str(tmp_path), label_foreign=True), ["Bake bread with olive oil", TOPICS["science/physics"]]
+    )
     assert found == [["home cooking"], ["science/physics"]]
 
 
@@ -92,6 +94,14 @@ def test_the_ready_zero_shot_pipeline_labels_english_and_chinese():
     }
     assert labels_of(ready, [*documents, *NOTHING_KNOWN]) == [[label] for label in documents.values()] + [[]] * 5
     assert ready.scored(list(documents)) == [ready.scored([one])[0] for one in documents]
+
+
+def test_zero_shot_gives_text_on_another_subject_no_label_unless_its_labels_are_tones():
+    options = {"method": "zero-shot", "encoder": ENGLISH_MODEL, "labels": ["heart disease", "cancer", "infections"]}
+    documents = ["A dull film: the plot drags and the actors are wooden.", "The tumour shrank after chemotherapy."]
+    assert labels_of(tagger(**options), documents) == [[], ["cancer"]]
+    assert all(labels_of(tagger(**options, label_foreign=True), documents))
+    assert all(labels_of(tagger(**options | {"labels": ["positive", "negative"]}), documents))
 
 
 def test_zero_shot_takes_plain_names_paths_and_thresholds():

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from tagwright.tagging.categories.neural.encoder_input import has_familiar_word, running_texts
+from tagwright.tagging.categories.neural.rivals import SUBJECTS_FILE, Rivals
 from tagwright.tagging.categories.support.calibration import Calibration
 from tagwright.tagging.categories.support.classifier import LabelOptions, with_parents
 from tagwright.tagging.categories.support.scores import Scores
@@ -59,6 +60,8 @@ class ZeroShot(Method[ZeroShotOptions]):
     kind = "categories"
     reads_stop_words = False
     options_type: ClassVar[type[Options]] = ZeroShotOptions
+    version = 2
+    data_files = (SUBJECTS_FILE,)
 
     def __init__(self, options: ZeroShotOptions) -> None:
         super().__init__(options)
@@ -67,6 +70,7 @@ class ZeroShot(Method[ZeroShotOptions]):
         meanings = [meaning(*label, options.path_separator) for label in options.labels.items()]
         # At double precision the size of a batch leaves no trace in the cosines.
         self.vectors = unit(self.encoder.embed(meanings, options.max_tokens)).astype(np.float64)
+        self.rivals = None if options.label_foreign else Rivals(self.encoder, self.vectors)
 
     @classmethod
     def prepare(cls, options: ZeroShotOptions) -> ZeroShotOptions:
@@ -77,8 +81,12 @@ class ZeroShot(Method[ZeroShotOptions]):
         if not len(batch):
             return np.zeros((0, len(self.labels)), np.float32)
         most = self.options.max_tokens
-        cosines = (unit(self.encoder.embed(running_texts(batch), most)) @ self.vectors.T).astype(np.float32)
-        chances = CALIBRATION.probabilities(Scores(cosines, has_familiar_word(batch, self.encoder, most)))
+        texts = unit(self.encoder.embed(running_texts(batch), most))
+        cosines = (texts @ self.vectors.T).astype(np.float32)
+        known = has_familiar_word(batch, self.encoder, most)
+        if self.rivals:
+            known &= ~self.rivals.win(texts, cosines.max(axis=1))
+        chances = CALIBRATION.probabilities(Scores(cosines, known))
         return chances * (cosines >= self.options.min_similarity)
 
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
