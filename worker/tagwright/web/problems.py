@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -91,20 +92,24 @@ def crash_report(error: Exception) -> str:
     return f"The server failed with {type(error).__name__}. Its log has the rest."
 
 
-def _in_plain_words(cause: Mapping[str, Any]) -> str:
+def _in_plain_words(cause: Mapping[str, Any]) -> tuple[str, str]:
+    """The value that a validator has refused, and what is wrong with it."""
     path = [str(part) for part in cause["loc"][1:] if "[" not in str(part) and part != "str"]
     name = f"{'.'.join(path):.100}"
     subject = _SUBJECTS.get(name) or (f"`{name}`" if name else "The body")
     kind = re.sub(r"_(parsing|type|from_float|parsing_size)$", "", cause["type"])
     fault = _FAULTS.get(kind, "is not right: {message}").format(message=cause["msg"], **cause.get("ctx", {}))
-    return f"{subject} {fault}."
+    return subject, fault
 
 
 def answer_problems(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> Response:
-        causes = dict.fromkeys(map(_in_plain_words, error.errors()[:3]))
-        return JSONResponse({"detail": " ".join(causes)}, 422)
+        # A value that may have one of several types gets a fault for each.
+        faults = defaultdict(list)
+        for subject, fault in dict.fromkeys(map(_in_plain_words, error.errors()[:3])):
+            faults[subject].append(fault)
+        return JSONResponse({"detail": " ".join(f"{name} {', or '.join(its)}." for name, its in faults.items())}, 422)
 
     @app.exception_handler(405)
     async def wrong_method(request: Request, error: HTTPException) -> Response:

@@ -91,7 +91,7 @@ def word_query(text: str, analysed: Sequence[str], whole: Sequence[str], pattern
         return any_of([*matching(word, zero_terms_query=stop_words, **how), *inside])
 
     # Words are asked for one by one, as `cross_fields` would look for them all among fields that share an analyser.
-    words = query_words(text)
+    words = list(dict.fromkeys(query_words(text)))
     spaced = [word for word in words if not UNSPACED.match(word)]
     each = [anywhere(word, "all" if word.isalpha() and word in spaced else "none") for word in words]
     ways = [{"bool": {"filter": each, "must": any_of(anywhere(word, "none") for word in words)}}]

@@ -11,6 +11,8 @@ from tagwright.indexing.jobs import records
 from tagwright.tagging.documents import MAX_TAG_CHARS, MAX_TAGS
 from tagwright.web.hits import Address
 
+FORMAT = 1
+
 TagText = Annotated[str, Field(min_length=1, max_length=MAX_TAG_CHARS)]
 New = Annotated[bool, Field(description="Accept a category that the model does not have.")]
 
@@ -57,7 +59,7 @@ class Changes(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    format: int = Field(1, ge=1, le=1, strict=True)
+    format: int = Field(FORMAT, ge=1, strict=True)
     corrections: list[Annotated[Change, Field(discriminator="action")]] = Field(max_length=MOST_CORRECTIONS)
 
 

@@ -13,7 +13,7 @@ from tagwright.indexing.curate.curation import MOST_CORRECTIONS, Curation
 from tagwright.indexing.curate.objections import Conflict, CorrectionError, UnknownLabel
 from tagwright.indexing.jobs.ownership import index_uuids
 from tagwright.web.editing.applier import Applier, Progress
-from tagwright.web.editing.changes import Change, Changes, Correction, change_of, shown, wish_of
+from tagwright.web.editing.changes import FORMAT, Change, Changes, Correction, change_of, shown, wish_of
 from tagwright.web.hits import Address, title_of
 from tagwright.web.problems import Problem, router
 from tagwright.web.served_index import ServedIndex
@@ -101,6 +101,10 @@ def correction_routes(served: ServedIndex, settle: float) -> APIRouter:
     @routes.post("/import", status_code=202)
     def import_corrections(changes: Changes) -> Outcome:
         """Stores many corrections. One that is refused does not stop the others."""
+        if changes.format != FORMAT:
+            raise CorrectionError(
+                f"The file has format {changes.format}, and this Tagwright reads {FORMAT}. Upgrade it."
+            )
         places = _found(served, changes.corrections)
         refused = {at: "This index does not have its document." for at, place in places.items() if place is None}
         wishes = {

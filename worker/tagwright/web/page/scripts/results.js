@@ -1,10 +1,12 @@
 // The list of hits, and the links to its other pages.
 
 import { el, marked, notice, number } from "./dom.js";
+import { kindOf } from "./spelling.js";
 import { choice, link, selection } from "./state.js";
 import { chip, narrowest } from "./tags.js";
 
-const TAGS_A_HIT = 6;
+const KEYWORDS_A_HIT = 6;
+const OTHERS_A_HIT = 3;
 
 export const hitKey = ({ index, id, routing }) => `hit ${JSON.stringify([index, id, routing])}`;
 
@@ -12,7 +14,11 @@ function hitItem(state, { index, id, routing, title, snippet, tags }) {
   const href = link({ view: "document", ...selection(state), page: state.page, index, id, routing });
   const chips = Object.entries(tags).map(([tagger, names]) =>
     narrowest(tagger, names)
-      .filter((tag, rank) => rank < TAGS_A_HIT || state.tag.includes(choice(tagger, tag)))
+      .filter(
+        (tag, rank) =>
+          rank < (kindOf(tagger) === "keywords" ? KEYWORDS_A_HIT : OTHERS_A_HIT) ||
+          state.tag.includes(choice(tagger, tag)),
+      )
       .map((tag) => chip(state, { tagger, tag }, { index, id, routing })),
   );
   return el(

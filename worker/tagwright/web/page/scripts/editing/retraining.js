@@ -38,6 +38,7 @@ export function retrainingPanel(tagger) {
 
   function draw({ state, tagger: trained, step, comparison, warnings }) {
     const own = trained === tagger;
+    const worse = comparison?.after.f1 < comparison?.before.f1;
     const again = button("button.button", "Retrain", "retraining", () => ({ tagger }));
     const views = {
       none: () => [el("p.quiet", {}, "Train on the reviews so far. Nothing changes until you apply the model."), again],
@@ -50,7 +51,9 @@ export function retrainingPanel(tagger) {
         el(
           "div.inline-form",
           {},
-          button("button.button.primary", "Apply", "retraining/apply", () => ({ retag: retag.checked })),
+          button(worse ? "button.button" : "button.button.primary", "Apply", "retraining/apply", () => ({
+            retag: retag.checked,
+          })),
           again,
         ),
       ],

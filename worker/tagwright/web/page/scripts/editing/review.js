@@ -7,19 +7,25 @@ import { spelled } from "../spelling.js";
 import { link } from "../state.js";
 import { tone } from "../tags.js";
 import { retrainingPanel } from "./retraining.js";
-import { correct, undo } from "./saving.js";
+import { correct, undo, undone } from "./saving.js";
 
 const KEYS = "123456789abcdefghijklmnopqrstuvwxyz";
+
+// Enter is to confirm, and not to repeat the link or button that was clicked last.
+const freeEnter = () => document.getElementById("view").focus({ preventScroll: true });
 
 const sameAddress = (a, b) => a.index === b.index && a.id === b.id && a.routing === b.routing;
 
 function desk(tagger) {
   const [text, choices, tally] = [el("div"), el("div.review-labels"), el("p.quiet", { "aria-live": "polite" })];
+  const verdict = el("h3.verdict", { "aria-live": "polite" });
   const finder = el("input", { type: "search", "aria-label": "Find a category", placeholder: "Find a category ( / )" });
   const retraining = retrainingPanel(tagger);
   // What has been dealt with, the latest last. A skipped document has no correction.
   const behind = [];
   let [queue, shown, chosen, set, busy] = [[], null, [], null, false];
+
+  let reviewedBefore;
 
   const given = () => shown.tags[tagger].map(({ tag }) => tag);
   const offered = () => set.labels.filter((label) => label.toLowerCase().includes(finder.value.trim().toLowerCase()));
@@ -42,10 +48,11 @@ function desk(tagger) {
     element.setAttribute("aria-busy", "false");
   }
 
-  async function advance() {
-    shown = null;
+  async function advance(next = null) {
+    shown = next;
     if (!queue.length) {
       set = await get("labels", { tagger });
+      reviewedBefore ??= set.reviewed;
       const { documents } = await get("review", { tagger, size: Math.min(100, 25 + behind.length) });
       queue = documents.filter((address) => !behind.some((done) => sameAddress(done.address, address)));
     }
@@ -67,8 +74,7 @@ function desk(tagger) {
       const correction =
         tags && (await correct({ action: same ? "confirm" : "replace", tagger, tags, document: queue[0] }));
       if (tags && !correction) return;
-      set.reviewed += correction ? 1 : 0;
-      behind.push({ address: queue.shift(), correction });
+      behind.push({ address: queue.shift(), correction, shown });
       await advance();
     });
 
@@ -76,9 +82,9 @@ function desk(tagger) {
     exclusively(async () => {
       const last = behind.at(-1);
       if (!last || (last.correction && !(await undo([last.correction])))) return;
-      set.reviewed -= last.correction ? 1 : 0;
       queue.unshift(behind.pop().address);
-      await advance();
+      // As it was before the review: the index may not show the undoing yet.
+      await advance(last.shown);
     });
 
   function pick(label) {
@@ -103,15 +109,23 @@ function desk(tagger) {
     };
     finder.hidden = set.labels.length <= 12;
     fill(choices, offered().slice(0, 100).map(option));
-    fill(tally, `${counted(set.reviewed, "document")} reviewed.`, set.many && " Choose all that fit, then confirm.");
+    const names = chosen.map((label) => spelled(tagger, label));
+    fill(verdict, shown && (names.join(", ") || "No category"));
+    drawTally();
   }
 
-  const commands = {
-    Enter: ["↵", "Confirm", () => decide(chosen)],
-    0: ["0", "None of these", () => decide([])],
-    ArrowRight: ["→", "Skip", () => decide(null)],
-    ArrowLeft: ["←", "Back", goBack],
-  };
+  function drawTally() {
+    const reviewed =
+      reviewedBefore + behind.filter(({ correction }) => correction && !undone.has(correction.id)).length;
+    fill(tally, `${counted(reviewed, "document")} reviewed.`, set.many && " Choose all that fit, then confirm.");
+  }
+
+  const commands = new Map([
+    ["Enter", ["↵", "Confirm", () => decide(chosen)]],
+    ["0", ["0", "None of these", () => decide([])]],
+    ["ArrowRight", ["→", "Skip", () => decide(null)]],
+    ["ArrowLeft", ["←", "Back", goBack]],
+  ]);
 
   addEventListener("keydown", (event) => {
     const { key, target } = event;
@@ -120,28 +134,31 @@ function desk(tagger) {
     if (target === finder) {
       const [first] = offered();
       if (key === "Enter" && first && !event.isComposing) act = () => (finder.blur(), pick(first));
-    } else if (!target.closest("input, dialog") && !(key === "Enter" && target.matches("a, button:focus-visible"))) {
+    } else if (!target.closest("input, dialog") && !(key === "Enter" && target.matches("a, button"))) {
       const label = key.length === 1 && set.labels[KEYS.indexOf(key.toLowerCase())];
-      act = key === "/" ? () => finder.focus() : label ? () => pick(label) : commands[key]?.[2];
+      act = key === "/" ? () => finder.focus() : label ? () => pick(label) : commands.get(key)?.[2];
     }
     if (act) event.preventDefault();
     act?.();
   });
   finder.addEventListener("input", drawChoices);
+  addEventListener("pending", () => set && drawTally());
 
-  const buttons = Object.values(commands).map(([key, name, act], at) =>
+  const buttons = [...commands.values()].map(([key, name, act], at) =>
     keyed(at ? "button.button" : "button.button.primary", key, { onclick: (event) => event.detail > 1 || act() }, name),
   );
   const panel = el(
     "section.card",
     { "aria-label": heading(tagger), ...tone(tagger) },
     el("h2.label", {}, heading(tagger)),
+    verdict,
     el("div.review-commands", {}, buttons),
     finder,
     choices,
     tally,
   );
-  const element = el("div.document.review", {}, text, el("aside", {}, panel, retraining.element));
+  const onclick = (event) => event.detail > 0 && event.target.closest("button") && freeEnter();
+  const element = el("div.document.review", { onclick }, text, el("aside", {}, panel, retraining.element));
   fill(text, el("p.quiet.working", {}, "Choosing the documents that would teach the most…"));
   exclusively(advance);
   return element;
@@ -149,7 +166,7 @@ function desk(tagger) {
 
 export function reviewView(about) {
   const desks = new Map();
-  const element = el("div.wide");
+  const element = el("div.wide.reviewing");
 
   function show(state) {
     const tagger = about.classifiers.includes(state.tagger) ? state.tagger : about.classifiers[0];
@@ -160,6 +177,5 @@ export function reviewView(about) {
     fill(element, about.classifiers.length > 1 && el("div.chips", {}, about.classifiers.map(tab)), desks.get(tagger));
   }
 
-  // Enter is to confirm, and not to follow the link that led here.
-  return { element, show, arrived: () => document.getElementById("view").focus({ preventScroll: true }) };
+  return { element, show, arrived: freeEnter };
 }
