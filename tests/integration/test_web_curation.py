@@ -102,7 +102,7 @@ def test_a_contradiction_names_the_rule_in_its_way(engine, index):
 
 
 def test_exported_corrections_can_be_imported_into_another_index(engine, index):
-    put(engine, other := f"{index}-other", 5)
+    put(engine, other := f"{index}-other", {"3": document(3), "9": {"text": "Another document with that id."}})
     backfill(engine, other)
     with serving(engine, index, curate=True) as first, serving(engine, other, curate=True) as second:
         changes = [{"action": "merge", "tag": "heat pump", "into": "Heating"}, {"action": "block", "tag": "care"}]

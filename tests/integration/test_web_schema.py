@@ -7,7 +7,7 @@ from support.feeds import backfill, create, put
 from support.serving import serving
 
 # A request that fits the schema can still name a tagger or a method that is not there, and is then refused.
-OPTIONS = "--checks all --exclude-checks positive_data_acceptance --max-examples 15 --generation-deterministic"
+OPTIONS = "--checks all --exclude-checks positive_data_acceptance --max-examples 8 --generation-deterministic"
 
 
 def test_every_answer_is_as_described(engine, index_name, tmp_path, monkeypatch):

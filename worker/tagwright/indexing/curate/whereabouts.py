@@ -7,9 +7,10 @@ index has taken the first one's place behind an alias, or where the text is the 
 import hashlib
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from os.path import commonprefix
+from typing import Any
 
 import msgspec
 
@@ -33,6 +34,11 @@ INDICES_A_SEARCH = 10
 
 # By id, each document that has it: its hit, and a hash of its text.
 _Namesakes = dict[str, list[tuple[Hit, str]]]
+
+
+def text_hash(job: Job, source: Mapping[str, Any]) -> str:
+    text = read_text(source, tuple(job.fields))
+    return _hashed([text.title, text.body])
 
 
 def note_traits(engine: Engine, job: Job, target: str, corrections: Iterable[Correction]) -> None:
@@ -163,9 +169,9 @@ def _namesakes(engine: Engine, job: Job, indices: Collection[str], corrections: 
         for names in batches(indices, INDICES_A_SEARCH):
             for hit in reads.sample(engine, ",".join(names), {"ids": {"values": ids}}, 10_000):
                 try:
-                    text = read_text(read_source(hit.source), tuple(job.fields))
+                    text = text_hash(job, read_source(hit.source))
                 except (DocumentError, msgspec.DecodeError, RecursionError):
                     continue
                 bare = msgspec.structs.replace(hit, source=msgspec.Raw(b"{}"))
-                found[hit.id].append((bare, _hashed([text.title, text.body])))
+                found[hit.id].append((bare, text))
     return found

@@ -14,7 +14,8 @@ from tagwright.web.hits import Address
 FORMAT = 1
 
 TagText = Annotated[str, Field(min_length=1, max_length=MAX_TAG_CHARS)]
-New = Annotated[bool, Field(description="Accept a category that the model does not have.")]
+New = Annotated[bool, Field(strict=True, description="Accept a category that the model does not have.")]
+TextHash = Annotated[str | None, Field(max_length=64, description="In an export: finds the document in another index.")]
 
 
 class _Change(BaseModel):
@@ -40,6 +41,7 @@ class Edit(_Change):
     action: Literal["add", "remove"]
     tag: TagText
     document: Address
+    text_hash: TextHash = None
     new: New = False
 
 
@@ -47,6 +49,7 @@ class Review(_Change):
     action: Literal["confirm", "replace"]
     tags: list[TagText] = Field(max_length=MAX_TAGS, description="All of the document's tags, which may be none.")
     document: Address
+    text_hash: TextHash = None
     new: New = False
 
 
@@ -85,7 +88,8 @@ def change_of(record: records.Correction) -> Change:
     details: dict[str, Any] = {"action": record.kind, "tagger": record.tagger}
     details |= {"tag": record.tag} if record.tag else {"tags": record.tags}
     details |= {"into": record.into} if record.into else {}
-    details |= {"document": address} if (address := _address(record)) else {}
+    if address := _address(record):
+        details |= {"document": address, "text_hash": (record.traits and record.traits.text) or None}
     return _CHANGE.validate_python(details | ({} if record.kind in ("block", "remove") else {"new": True}))
 
 

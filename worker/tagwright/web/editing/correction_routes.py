@@ -1,5 +1,6 @@
 """Making, listing and undoing corrections. These routes exist only under `--curate`."""
 
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException, Query, Response
@@ -11,7 +12,9 @@ from tagwright.engine.shards import refresh
 from tagwright.indexing.curate.corrections import Place, place_of
 from tagwright.indexing.curate.curation import MOST_CORRECTIONS, Curation
 from tagwright.indexing.curate.objections import Conflict, CorrectionError, UnknownLabel
+from tagwright.indexing.curate.whereabouts import text_hash
 from tagwright.indexing.jobs.ownership import index_uuids
+from tagwright.tagging.documents import DocumentError
 from tagwright.web.editing.applier import Applier, Progress
 from tagwright.web.editing.changes import FORMAT, Change, Changes, Correction, change_of, shown, wish_of
 from tagwright.web.hits import Address, title_of
@@ -152,9 +155,14 @@ def _place(document: Address | Hit) -> Place:
 def _found(served: ServedIndex, changes: list[Change]) -> dict[int, Place | None]:
     """By position, the document of each change that names one, or None where the index does not have it."""
     asked = {at: _place(address) for at, change in enumerate(changes) if (address := getattr(change, "document", None))}
-    present = index_uuids(served.engine, served.target)
-    # A file from one index fits another, such as its rebuilt successor. With more, an id could be another's.
-    if len(present) == 1 and len({place.index for place in asked.values()}) == 1:
-        asked = {at: place._replace(index=next(iter(present))) for at, place in asked.items()}
-    hits = served.searcher().documents(list(asked.values()), ())
-    return {at: _place(hit) if hit else None for at, hit in zip(asked, hits, strict=True)}
+    present, job, searcher = index_uuids(served.engine, served.target), served.known.job, served.searcher()
+    here = {at: place for at, place in asked.items() if place.index in present}
+    found = dict(zip(here, searcher.documents(list(here.values()), ()), strict=True))
+    # In another index, the same id can be another document. Its text tells.
+    if job and len(present) == 1:
+        moved = {at: place._replace(index=next(iter(present))) for at, place in asked.items() if at not in here}
+        for at, hit in zip(moved, searcher.documents(list(moved.values()), job.fields or None), strict=True):
+            with suppress(DocumentError):
+                if hit and text_hash(job, hit.source) == getattr(changes[at], "text_hash", None):
+                    found[at] = hit
+    return {at: _place(hit) if (hit := found.get(at)) else None for at in asked}

@@ -34,7 +34,9 @@ class Classifier(BaseModel):
 
 
 class Adoption(BaseModel):
-    retag: bool = Field(False, description="Have the job's feed tag every document again, and not only new ones.")
+    retag: bool = Field(
+        False, strict=True, description="Have the job's feed tag every document again, and not only new ones."
+    )
 
 
 def review_routes(served: ServedIndex) -> APIRouter:
