@@ -8,7 +8,10 @@ from tagwright.engine.shards import View
 from tagwright.errors import TagwrightError
 from tagwright.indexing.feed.spans import Spans
 
-FORMAT = 1
+FORMAT = 2
+
+# A document's id and routing.
+DocumentKey = tuple[str, str | None]
 
 Problem = Literal[
     "busy",  # The engine is overloaded or out of reach.
@@ -50,9 +53,9 @@ class Counts(msgspec.Struct):
 
 
 class Task(msgspec.Struct, frozen=True):
-    """Tag about `limit` of the documents numbered within `spans`. With no spans, only load the pipeline.
+    """Tag about `limit` of the documents numbered within `spans`. With no spans, tag those named in `ids`.
 
-    Without `retag`, tags that are right for their text under an earlier pipeline are left alone.
+    With neither, only load the pipeline. Without `retag`, tags that an earlier pipeline gave to the same text stay.
     """
 
     job: str
@@ -65,6 +68,7 @@ class Task(msgspec.Struct, frozen=True):
     limit: int = 1
     view: View = View()
     retag: bool = True
+    ids: tuple[DocumentKey, ...] = ()
     format: int = FORMAT
 
 
@@ -82,6 +86,10 @@ class Outcome(msgspec.Struct):
     tagging_seconds: float = 0.0
     problem: Problem | None = None
     reason: str = ""
+
+    @property
+    def died(self) -> bool:
+        return self.problem in ("crashed", "hung")
 
 
 class Runner(Protocol):

@@ -14,8 +14,8 @@ from tagwright.engine.rest import Engine
 from tagwright.engine.source import read_source
 from tagwright.errors import TagwrightError
 from tagwright.indexing.feed import spans
-from tagwright.indexing.feed.cursor import MOST_RUNS
 from tagwright.indexing.feed.pacing import TaskSize
+from tagwright.indexing.feed.spans import MOST_RUNS
 from tagwright.indexing.jobs import hazards
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt, Outcome

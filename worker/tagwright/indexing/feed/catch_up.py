@@ -1,15 +1,28 @@
 """Running a feed until all that was there has been tagged."""
 
+import logging
 import time
 from collections.abc import Callable
 
 from tagwright.indexing.feed import spans
 from tagwright.indexing.feed.followed import Followed
+from tagwright.indexing.feed.lane import Hold
 from tagwright.indexing.feed.loop import Feed
+from tagwright.indexing.jobs import crossings
+
+log = logging.getLogger(__name__)
 
 # How long an index may stand still, for each kind of reason, before the backfill ends without it.
 PATIENCE = {"refused": 0.0, "blocked": 15.0, "mismatch": 30.0, "busy": 300.0}
 CLOSED_PATIENCE = 15.0
+RESTLESS_PATIENCE = 60.0
+
+
+def out_of_patience(hold: Hold | None) -> str | None:
+    """The reason for a pause that has lasted too long to wait for."""
+    if hold and time.monotonic() >= hold.since + PATIENCE.get(hold.halt.problem, float("inf")):
+        return str(hold.halt)
+    return None
 
 
 class Backfill:
@@ -20,6 +33,7 @@ class Backfill:
         self._goals: dict[tuple[str, int, str], int] = {}
         self._expected: dict[tuple[str, int], int] = {}
         self._absent_since: dict[str, float] = {}
+        self._reached: dict[str, float] = {}
 
     @property
     def expected(self) -> int:
@@ -28,20 +42,25 @@ class Backfill:
 
     def run(self, stopped: Callable[[], bool], on_step: Callable[[], None]) -> bool:
         """False if it was stopped first."""
+        started = time.time()
         # A document that is edited before the first round gets to it has a new number, which the second round covers.
-        for _ in range(2):
+        for last in (False, True):
             self._goals.clear()
+            self._reached.clear()
             began = time.monotonic()
             self.feed.poll_soon()
             while True:
                 self.feed.work()
                 on_step()
                 self._check_engine()
-                if self.feed.polled >= began and self._round_is_over():
+                if self.feed.times.polled >= began and self._round_is_over(last):
                     break
                 if stopped():
                     return False
                 self.feed.wait()
+        # Each was logged when it happened, but perhaps by a worker on another machine.
+        for notice in crossings.notices(self.feed.engine, {index.uuid for index in self.feed.indices}, started):
+            log.warning("%s", notice)
         return True
 
     def _check_engine(self) -> None:
@@ -51,8 +70,8 @@ class Backfill:
             if time.monotonic() >= since + patience:
                 raise error
 
-    def _round_is_over(self) -> bool:
-        waiting = [index for index in self.feed.indices if not self._is_finished(index)]
+    def _round_is_over(self, last: bool) -> bool:
+        waiting = [i for i in self.feed.indices if not self._is_finished(i) or (last and self._has_restless(i))]
         reasons = {index.name: self._reason_to_leave(index) for index in waiting}
         self.unfinished = {name: reason for name, reason in reasons.items() if reason}
         return len(self.unfinished) == len(waiting)
@@ -60,8 +79,8 @@ class Backfill:
     def _is_finished(self, index: Followed) -> bool:
         job = self.feed.job
         finished = index.progress is not None and (index.progress.config == job.config or index.uuid not in job.retag)
-        for number in index.shards:
-            cursor = index.cursors.get(number)
+        for number in index.old:
+            cursor = index.lane.cursors.get(number)
             if cursor is None or cursor.shard is None:
                 finished = False
                 continue
@@ -73,14 +92,20 @@ class Backfill:
             finished = finished and cursor.reached(goal)
         return finished
 
+    def _has_restless(self, index: Followed) -> bool:
+        """Whether documents that both rounds may have missed, by being written so often, are still being watched."""
+        reached = self._reached.setdefault(index.name, time.monotonic())
+        waits = (cursor.restless.waiting_since(rewrites=0) for cursor in index.lane.cursors.values())
+        return index.leased and any(since is not None and since <= reached for since in waits)
+
     def _reason_to_leave(self, index: Followed) -> str | None:
         now = time.monotonic()
-        if all((cursor := index.cursors.get(number)) and cursor.shard for number in index.shards):
+        if all((cursor := index.lane.cursors.get(number)) and cursor.shard for number in index.old):
             self._absent_since.pop(index.name, None)
         elif now >= self._absent_since.setdefault(index.name, now) + (
             CLOSED_PATIENCE if index.closed else PATIENCE["busy"]
         ):
             return f"{index.name} is closed." if index.closed else f"A shard of {index.name} has no primary."
-        if index.hold and now >= index.hold.since + PATIENCE.get(index.hold.halt.problem, float("inf")):
-            return str(index.hold.halt)
-        return None
+        if not index.hold and now >= self._reached.get(index.name, now) + RESTLESS_PATIENCE + 10 * self.feed.settle:
+            return f"Some documents in {index.name} are written too often to be tagged. `tagwright run` keeps trying."
+        return out_of_patience(index.hold)

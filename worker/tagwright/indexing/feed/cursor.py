@@ -5,45 +5,48 @@ from typing import NamedTuple
 
 from tagwright.engine.shards import Shard
 from tagwright.indexing.feed import spans
-from tagwright.indexing.feed.spans import Spans
+from tagwright.indexing.feed.restless import Restless
+from tagwright.indexing.feed.spans import MOST_RUNS, Spans
 from tagwright.indexing.jobs.records import SavedCursor
-from tagwright.indexing.work import Outcome
+from tagwright.indexing.work import DocumentKey, Outcome
 
 # More writes than this at once are a bulk load, which must not hold up the single documents that come after it.
 BURST = 2000
 MOST_FRESH = 5000
-# Each run is a clause of the worker's query, and engines allow 1,024.
-MOST_RUNS = 200
 MOST_SAVED_RUNS = 1000
 SPLIT_INTO = 16
 # How long new numbers wait for a running task to say which of them are its own writes.
 OWN_WRITES_SECONDS = 2.0
 # Longer than a cluster takes to notice a dead node.
 FAILOVER_SECONDS = 60.0
+NO_END = 2**62
 
 
 class Lot(NamedTuple):
-    """Numbers that are handed out together. `strikes` counts the workers that died on them."""
+    """Numbers, or else restless documents, that are handed out together. `strikes` counts the workers that died."""
 
     spans: Spans
     urgent: bool
     strikes: int = 0
     sent: float = 0.0
+    ids: tuple[DocumentKey, ...] = ()
 
 
 class Cursor:
     """Each number up to `seen` is confirmed, or in exactly the places that `pending` lists."""
 
-    def __init__(self, saved: SavedCursor) -> None:
-        self.history = saved.history
+    def __init__(self, saved: SavedCursor, old: int = -1) -> None:
+        """The numbers up to `old` were there before the feed, and must not hold up new writes."""
+        self.history, self._old = saved.history, old
         self.seen = saved.seen
         self.backlog = saved.pending
         self.fresh: Spans = ()
         self.suspects: deque[Lot] = deque()
         self.out: list[Lot] = []
+        self.restless = Restless()
         self.shard: Shard | None = None
         # When the newest waiting write was seen. It is searchable after any refresh that began later.
-        self.newest = 0.0
+        self.newest, self.refreshed = 0.0, -1e9
         self.last_taken = 0.0
         self._own: Spans = ()
         self._node = ""
@@ -57,8 +60,20 @@ class Cursor:
         return spans.union(self.backlog, self.fresh, *(lot.spans for lot in (*self.suspects, *self.out)))
 
     @property
+    def unconfirmed(self) -> Spans:
+        """The pending numbers, and all later ones but those of our own writes."""
+        return spans.union(self.pending, spans.gaps(self._own, self.seen + 1, NO_END))
+
+    @property
     def has_work(self) -> bool:
-        return bool(self.fresh or self.backlog or self.suspects)
+        return self.has_waiting(urgent=True) or self.has_waiting(urgent=False)
+
+    def has_waiting(self, urgent: bool) -> bool:
+        return bool(self.fresh or self.restless.has_overdue if urgent else self.backlog or self.suspects)
+
+    @property
+    def is_idle(self) -> bool:
+        return self.shard is not None and self.shard.highest <= self.seen and not (self.has_work or self.out)
 
     @property
     def is_settling(self) -> bool:
@@ -94,7 +109,11 @@ class Cursor:
                 may_be_ours = now < at + OWN_WRITES_SECONDS and any(lot.sent < at for lot in self.out)
                 if now < at + settle or may_be_ours:
                     break
-                self._queue(new, urgent=spans.width(new) <= BURST)
+                later = spans.above(new, self._old)
+                self._queue(spans.gaps(self._own, self.seen + 1, min(self._old, checkpoint)), urgent=False)
+                self._queue(later, urgent=spans.width(later) <= BURST)
+                if spans.width(later) > BURST:
+                    self.restless.suspect()
                 self.newest = max(self.newest, at)
                 if not self._admitted or at > self._admitted[-1][0] + (now - self._admitted[0][0]) / 100:
                     self._admitted.append((at, new[0][0]))
@@ -106,13 +125,13 @@ class Cursor:
         return self._checkpoints[0][0] + settle if self._checkpoints else None
 
     def waiting_since(self) -> float | None:
-        """When the oldest unconfirmed write was seen."""
+        """When the oldest write was seen that has settled, or that never will, and is not confirmed."""
         if not (pending := self.pending):
             self._admitted.clear()
-            return None
         while len(self._admitted) > 1 and self._admitted[1][1] <= pending[0][0]:
             self._admitted.popleft()
-        return self._admitted[0][0] if self._admitted else None
+        times = (self._admitted[0][0] if self._admitted else None, self.restless.waiting_since())
+        return min((at for at in times if at is not None), default=None)
 
     def start_over(self) -> None:
         """Everything is to be looked at again, under another pipeline."""
@@ -121,7 +140,9 @@ class Cursor:
 
     def take(self, urgent: bool, limit: int, now: float) -> Lot | None:
         """The next numbers for a task of about `limit` documents."""
-        if urgent:
+        if urgent and self.restless.has_overdue:
+            lot = Lot((), True, ids=self.restless.take(limit))
+        elif urgent:
             taken, self.fresh = spans.split(self.fresh, limit, MOST_RUNS)
             lot = Lot(taken, True)
         elif self.suspects:
@@ -129,7 +150,7 @@ class Cursor:
         else:
             taken, self.backlog = spans.split(self.backlog, int(limit * self._numbers_per_document), MOST_RUNS)
             lot = Lot(taken, False)
-        if not lot.spans:
+        if not lot.spans and not lot.ids:
             return None
         self.last_taken = now
         self.out.append(lot := lot._replace(sent=now))
@@ -138,6 +159,9 @@ class Cursor:
     def confirm(self, lot: Lot, outcome: Outcome, limit: int, trust_own: bool) -> None:
         self.out.remove(lot)
         self._recent.append(lot)
+        self.restless.confirm(lot.ids, outcome)
+        if lot.urgent and (outcome.counts.conflicts or outcome.documents < spans.width(lot.spans) or lot.ids):
+            self.restless.suspect()
         if trust_own:
             self._own = spans.union(self._own, outcome.own)
             self._pass(self.seen)

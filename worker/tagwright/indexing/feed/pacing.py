@@ -1,5 +1,6 @@
 """How large a task is, and when the next one may go."""
 
+from tagwright.engine.shards import IndexStats
 from tagwright.indexing.work import Outcome
 
 TASK_SECONDS = 0.5
@@ -9,6 +10,10 @@ MOST_DOCUMENTS = 4000
 WORTH_A_ROUND_TRIP = 200
 SLOW_REPLY_SECONDS = 3.0
 LONGEST_REST = 8.0
+# After a by-query task: how long a backlog rests, the longest that a series of them stops it, and its tasks after that.
+QUIET_SECONDS = 3.0
+LONGEST_COURTESY = 20.0
+CAREFUL_DOCUMENTS = 50
 
 
 class TaskSize:
@@ -32,6 +37,39 @@ class TaskSize:
             small = documents < self.limit / 2 and outcome.seconds < TASK_SECONDS and outcome.size < TASK_BYTES / 8
             if not small:
                 self.limit = max(1, int(fitting))
+
+
+class Courtesy:
+    """Holds an index's backlog back while the application runs updates or deletes by query on it.
+
+    One that begins during a write of ours can abort. They come in series, as when users are erased one by one or an
+    aborted task is run again, so the first one that we notice protects the rest.
+    """
+
+    def __init__(self) -> None:
+        self._first = self._last = self._deleted = -1e9
+        self._stats: IndexStats | None = None
+
+    def notice(self, now: float) -> None:
+        """A by-query task is running, or has just ended."""
+        self._first, self._last = self._first if now < self._last + QUIET_SECONDS else now, now
+
+    def observe(self, stats: IndexStats, now: float) -> None:
+        """A short delete by query is over before the task list shows it. It leaves deletes, and an ended scroll."""
+        before, self._stats = self._stats or stats, stats
+        if stats.deletes > before.deletes:
+            self._deleted = now
+        if stats.scrolls.ended > before.scrolls.ended and now < self._deleted + 1:
+            self.notice(now)
+
+    def is_resting(self, now: float) -> bool:
+        return now < min(self._last + QUIET_SECONDS, self._first + LONGEST_COURTESY)
+
+    def cap(self, limit: int, now: float) -> int:
+        """How many documents the backlog's next task may have, if any."""
+        if self.is_resting(now):
+            return 0
+        return min(limit, CAREFUL_DOCUMENTS) if now < self._last + QUIET_SECONDS else limit
 
 
 class Throttle:

@@ -1,7 +1,8 @@
 """Another try for the documents that were recorded as failed or skipped."""
 
 import time
-from collections import deque
+
+import msgspec
 
 from tagwright.batching import batches
 from tagwright.engine import reads, shards
@@ -9,61 +10,63 @@ from tagwright.engine.rest import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing.feed import spans
-from tagwright.indexing.feed.catch_up import PATIENCE
-from tagwright.indexing.feed.cursor import MOST_RUNS
+from tagwright.indexing.feed.catch_up import out_of_patience
+from tagwright.indexing.feed.cursor import Cursor, Lot
+from tagwright.indexing.feed.dispatch import Dispatcher
+from tagwright.indexing.feed.lane import Index, Lane
 from tagwright.indexing.jobs import ownership
-from tagwright.indexing.jobs.records import Failure, Job
-from tagwright.indexing.work import Counts, Runner, Task
+from tagwright.indexing.jobs.records import Failure, Job, SavedCursor
+from tagwright.indexing.work import Counts, Runner
 from tagwright.indexing.write import failures
 
 
 def retry(engine: Engine, job: Job, target: str, runner: Runner) -> Counts:
-    """A record goes when its document has been tagged, or needs no tags. Otherwise it stays.
+    """A record goes when its document has been tagged, or needs no tags. `job` is for the indices that have no owner.
 
-    `job` is for the indices that have no owner.
+    The work has lanes of its own, which are never saved, so it needs no lease and can go on beside a feed.
     """
-    store, counts = Store(engine), Counts()
-    views = shards.views(engine, target)
-    stats = shards.shard_stats(engine, target)
+    store, counts, dispatcher = Store(engine), Counts(), Dispatcher(runner)
+    views, stats = shards.views(engine, target), shards.shard_stats(engine, target)
     owning = ownership.owning_jobs(engine, {name: index.uuid for name, index in stats.items()})
     for name, index in stats.items():
-        key = owning.get(name, job).key
-        for batch in batches(store.find(Failure, uuid=index.uuid), MOST_RUNS):
-            query = reads.all_of({"ids": {"values": [failure.id for failure in batch]}})
-            tasks: deque[tuple[Task, Failure]] = deque()
-            for number, shard in index.shards.items():
-                hits = reads.search(engine, name, query, len(batch), source=False, preference=f"_shards:{number}")
-                here = {(hit.id, hit.routing): hit.seq_no for hit in hits}
-                # One task a document, so that one which kills its worker again takes no other with it.
-                for failure in (failure for failure in batch if (failure.id, failure.routing) in here):
-                    numbers = spans.of_numbers([here[failure.id, failure.routing]])
-                    task = Task(key, name, index.uuid, shard.history, number, shard.node, numbers, view=views[name])
-                    tasks.append((task, failure))
-            _run(store, runner, tasks, counts)
-            store.delete(failures.outlived(engine, batch))
+        its_job = msgspec.structs.replace(owning.get(name, job), retag=[index.uuid])
+        for batch in batches(store.find(Failure, uuid=index.uuid), spans.MOST_RUNS):
+            lane = Lane(engine, Index(name, index.uuid, views[name], {}), lambda outcome: counts.add(outcome.counts))
+            queued = _queue(lane, batch)
+            while lane.is_busy:
+                dispatcher.hand_out(its_job, [lane])
+                dispatcher.collect(0.25)
+                if reason := out_of_patience(lane.hold):
+                    raise TagwrightError(reason)
+                if lane.hold:
+                    _follow_primaries(lane)
+            # A document that failed again has had its record written anew, so this leaves it.
+            store.delete([*queued, *failures.outlived(engine, batch)])
     return counts
 
 
-def _run(store: Store, runner: Runner, tasks: deque[tuple[Task, Failure]], counts: Counts) -> None:
-    out: dict[int, Failure] = {}
-    progressed = time.monotonic()
-    while tasks or out:
-        while tasks and runner.has_room(False):
-            task, failure = tasks.popleft()
-            out[id(task)] = failure
-            runner.submit(task)
-        for task, outcome in runner.collect(1.0):
-            failure = out.pop(id(task))
-            if outcome.problem in ("crashed", "hung"):
-                counts.failed += 1
-            elif outcome.problem is None:
-                counts.add(outcome.counts)
-                # A document that failed again has had its record written anew, so this leaves it.
-                store.delete([failure] if outcome.documents else [])
-            else:
-                if time.monotonic() >= progressed + PATIENCE.get(outcome.problem, float("inf")):
-                    raise TagwrightError(outcome.reason)
-                tasks.append((task, failure))
-                time.sleep(0.5)
-                continue
-            progressed = time.monotonic()
+def _queue(lane: Lane, batch: list[Failure]) -> list[Failure]:
+    """Put the documents in the lane. Returns the records of those that were found."""
+    _follow_primaries(lane)
+    records, found = {(failure.id, failure.routing): failure for failure in batch}, []
+    query = reads.all_of({"ids": {"values": [failure.id for failure in batch]}}, lane.index.view.filter)
+    for number, cursor in lane.cursors.items():
+        hits = reads.search(
+            lane.engine, lane.index.name, query, len(batch), source=False, preference=f"_shards:{number}"
+        )
+        for hit in hits:
+            if failure := records.get((hit.id, hit.routing)):
+                found.append(failure)
+                alone = spans.of_numbers([hit.seq_no])
+                if failure.kind == "failed":
+                    # It has a task to itself, so that if it kills its worker again it takes no other with it.
+                    cursor.suspects.append(Lot(alone, urgent=False, strikes=2))
+                else:
+                    cursor.backlog = spans.union(cursor.backlog, alone)
+    return found
+
+
+def _follow_primaries(lane: Lane) -> None:
+    index = shards.shard_stats(lane.engine, lane.index.name).get(lane.index.name)
+    for number, shard in index.shards.items() if index else ():
+        lane.cursors.setdefault(number, Cursor(SavedCursor(shard.history))).observe(shard, time.monotonic())

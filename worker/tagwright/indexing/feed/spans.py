@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 Spans = tuple[tuple[int, int], ...]
 
+# Each run is a clause of a query, and engines allow 1,024.
+MOST_RUNS = 200
+
 
 def between(low: int, high: int) -> Spans:
     return ((low, high),) if low <= high else ()

@@ -11,7 +11,7 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.applying import apply_corrections
 from tagwright.indexing.curate.whereabouts import keep_track
 from tagwright.indexing.feed.loop import Feed
-from tagwright.indexing.jobs import ownership
+from tagwright.indexing.jobs import crossings, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job
 from tagwright.indexing.write import failures
 
@@ -25,6 +25,7 @@ def tidy(engine: Engine, job: Job) -> None:
     store = Store(engine)
     store.refresh()
     store.delete(beat for beat in store.find(Heartbeat, job=job.key) if beat.at < time.time() - 3600)
+    crossings.forget_old(engine, job.key)
     owners, gone = ownership.owned_indices(engine, job.key)
     for owner in gone:
         ownership.release(engine, owner.key)
@@ -47,7 +48,7 @@ def keep_up(feed: Feed, stop: threading.Event) -> None:
         started = time.monotonic()
         try:
             if any(index.leased for index in feed.indices):
-                if feed.active > tidied or started > tidied + IDLE_ROUND_SECONDS:
+                if feed.times.active > tidied or started > tidied + IDLE_ROUND_SECONDS:
                     tidy(feed.engine, feed.job)
                     tidied = started
                 pause = max(ROUND_SECONDS, 20 * (time.monotonic() - started))

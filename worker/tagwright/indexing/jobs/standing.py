@@ -12,7 +12,7 @@ from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing.feed import leases, spans
-from tagwright.indexing.feed.cursor import MOST_RUNS
+from tagwright.indexing.feed.spans import MOST_RUNS
 from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job, Progress
 from tagwright.indexing.write import failures

@@ -1,0 +1,90 @@
+"""The documents of one shard that are written so often that they never settle.
+
+A task reads sequence numbers that have rested, and by then such a document has a newer one. So where tasks find numbers
+without a document, the feed looks every few seconds at which ids hold the unconfirmed ones. A document that holds a new
+one at each look is then tagged by its id.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from tagwright.engine.reads import ShardReader, all_of, any_of, numbered
+from tagwright.engine.shards import View
+from tagwright.indexing.feed import spans
+from tagwright.indexing.feed.spans import MOST_RUNS, Spans
+from tagwright.indexing.work import DocumentKey, Outcome
+
+LOOK_SECONDS = 3.0
+# A document is overdue once it has been found with a new number this many times.
+LOOKS = 3
+# Each look takes in the shard's newest writes, up to this many, and the documents that are being watched already.
+NEWEST = 5000
+MOST_IDS = 100
+
+
+@dataclass
+class _Watched:
+    """`rewrites` counts the looks that found a new number, and `strikes` the workers that died on the document."""
+
+    number: int
+    since: float
+    rewrites: int = 0
+    strikes: int = 0
+
+
+class Restless:
+    def __init__(self) -> None:
+        self._watched: dict[DocumentKey, _Watched] = {}
+        self._overdue: list[DocumentKey] = []
+        self._looked = -1e9
+        self._suspected = False
+
+    @property
+    def has_overdue(self) -> bool:
+        return bool(self._overdue)
+
+    def waiting_since(self, rewrites: int = 1) -> float | None:
+        """When the longest wait began, among the documents that were found with a new number this often."""
+        return min((one.since for one in self._watched.values() if one.rewrites >= rewrites), default=None)
+
+    def suspect(self) -> None:
+        """Some writes may have been overtaken before a task read them."""
+        self._suspected = True
+
+    def wants_look(self, idle: bool, now: float, settle: float) -> bool:
+        """`idle` says that all of the shard's writes are confirmed, and so ends the watch."""
+        if idle:
+            self._watched, self._overdue, self._suspected = {}, [], False
+        return (self._suspected or bool(self._watched)) and now >= self._looked + max(LOOK_SECONDS, 1.5 * settle)
+
+    def look(self, reader: ShardReader, view: View, unconfirmed: Spans, highest: int, now: float) -> None:
+        """The index must just have been refreshed."""
+        self._looked = now
+        newest = spans.coarsened(spans.above(unconfirmed, highest - NEWEST), MOST_RUNS) if self._suspected else ()
+        query = any_of([numbered(newest), {"ids": {"values": [id for id, _ in self._watched]}}])
+        earlier, watched = self._watched, {}
+        for hit in reader.first(all_of(query, view.filter), 2 * NEWEST, source=False):
+            run = bisect_right(unconfirmed, hit.seq_no, key=lambda span: span[0])
+            if run and hit.seq_no <= unconfirmed[run - 1][1]:
+                one = earlier.get(key := (hit.id, hit.routing)) or _Watched(hit.seq_no, now)
+                one.rewrites += one.number != hit.seq_no
+                # One that has kept its first number from one look to the next is only waiting for its turn.
+                if one.rewrites or key not in earlier:
+                    one.number, watched[key] = hit.seq_no, one
+        self._watched, self._suspected = watched, False
+        self._overdue = [key for key, one in watched.items() if one.rewrites >= LOOKS * max(1, 2**one.strikes // 2)]
+
+    def take(self, limit: int) -> tuple[DocumentKey, ...]:
+        """The next overdue documents. One that a worker has died on goes alone, and ever more rarely."""
+        sound = [key for key in self._overdue if key not in self._watched or not self._watched[key].strikes]
+        taken = sound[: min(limit, MOST_IDS)] or self._overdue[:1]
+        self._overdue = [key for key in self._overdue if key not in taken]
+        return tuple(taken)
+
+    def confirm(self, ids: tuple[DocumentKey, ...], outcome: Outcome) -> None:
+        """Documents that were not all brought up to date stay, and go out again after the next look."""
+        for key in self._watched.keys() & set(ids):
+            if outcome.died:
+                self._watched[key].strikes += 1
+            elif not outcome.problem and not outcome.counts.conflicts:
+                del self._watched[key]
