@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tagwright.indexing.jobs.standing import Status
 
 WATCH_SECONDS = 2.0
-FAILURES_SHOWN = 20
+LINES_SHOWN = 20
 
 
 def status(
@@ -56,19 +56,25 @@ def _lines(found: "Status") -> list[str]:
         return [f"{found.target} has {found.documents:,} documents and no job. Tag it with `tagwright backfill`."]
     feed = f"running, {found.rate:,.0f} a second, lag {found.lag:g} s" if found.following else "not running"
     rows = {
+        "state": found.summary,
         "job": f"{found.job}, pipeline {found.config} ({', '.join(found.taggers)})",
         "feed": feed,
         **{name: f"{getattr(found, name):,}" for name in ("documents", "tagged", "pending", "failed", "skipped")},
+        "no tags": f"{found.without_tags:,}",
     }
     lines = [f"{name:<10} {value}" for name, value in rows.items()]
     if outdated := [index.name for index in found.indices if index.outdated]:
         lines.append(
             f"{'outdated':<10} Older tags in {', '.join(outdated)} are outdated. `tagwright backfill` re-tags them."
         )
-    lines += [f"{'paused':<10} {index.paused}" for index in found.indices if index.paused]
+    paused = [f"{'paused':<10} {index.paused}" for index in found.indices if index.paused]
+    lines += paused[:LINES_SHOWN]
+    if len(paused) > LINES_SHOWN:
+        lines.append(f"And {len(paused) - LINES_SHOWN:,} more. --json lists them all.")
+    lines += [f"{'notice':<10} {notice}" for notice in found.notices]
     if found.corrections_pending:
         lines.append("Some corrections have not reached the documents yet.")
-    lines += [f"{f.kind:<10} {f.id} in {f.index}: {f.reason}" for f in found.failures[:FAILURES_SHOWN]]
-    if (more := found.failed + found.skipped - FAILURES_SHOWN) > 0:
+    lines += [f"{f.kind:<10} {f.id} in {f.index}: {f.reason}" for f in found.failures[:LINES_SHOWN]]
+    if (more := found.failed + found.skipped - LINES_SHOWN) > 0:
         lines.append(f"And {more:,} more.")
     return lines

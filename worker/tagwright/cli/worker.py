@@ -1,5 +1,7 @@
 """`tagwright worker`: a Celery worker."""
 
+from functools import partial
+
 import typer
 
 from tagwright.cli.logs import start_logging
@@ -25,6 +27,6 @@ def worker(
     from tagwright.tasks.celery_worker import Worker
 
     start_logging(as_json)
-    celery_worker = Worker(url, broker)
+    celery_worker = Worker(url, broker, partial(start_logging, as_json))
     monitoring.serve(celery_worker.metrics, celery_worker.healthy)
     raise typer.Exit(celery_worker.run(workers))

@@ -1,17 +1,20 @@
 """Tasks in local processes, for `run` and `backfill` without a broker."""
 
+import logging
 import multiprocessing
 import signal
 import time
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from logging.handlers import QueueHandler
+from queue import SimpleQueue
 from typing import NamedTuple
 
 from tagwright import threads
 from tagwright.indexing.work import Outcome, Task
 from tagwright.tasks import worker_process
 
-# A new process's imports do not count against its first task.
-START_SECONDS = 30.0
+# In a worker process: what it has logged since its last task.
+_logged: SimpleQueue[logging.LogRecord] = SimpleQueue()
 
 
 class _Running(NamedTuple):
@@ -27,16 +30,16 @@ class LocalPool:
         threads.use_one_thread_each()
         self.url, self.size, self.timeout = url, workers or threads.cores(), timeout
         self._idle: list[ProcessPoolExecutor] = []
-        self._running: dict[Future[Outcome], _Running] = {}
+        self._running: dict[Future[tuple[Outcome, list[logging.LogRecord]]], _Running] = {}
 
     def has_room(self, urgent: bool) -> bool:
         return len(self._running) < self.size
 
     def submit(self, task: Task) -> None:
         while True:
-            executor, grace = (self._idle.pop(), 0.0) if self._idle else (_start(), START_SECONDS)
+            executor, grace = (self._idle.pop(), 0.0) if self._idle else (_start(), worker_process.START_SECONDS)
             try:
-                future = executor.submit(worker_process.perform, self.url, task)
+                future = executor.submit(_perform, self.url, task)
             except BrokenExecutor:
                 _kill(executor)
             else:
@@ -51,7 +54,10 @@ class LocalPool:
         outcomes = []
         for future, (task, executor, deadline) in list(self._running.items()):
             if future.done() and future.exception() is None:
-                outcomes.append((task, future.result()))
+                outcome, records = future.result()
+                for record in records:
+                    logging.getLogger(record.name).handle(record)
+                outcomes.append((task, outcome))
                 self._idle.append(executor)
             elif future.done() or time.monotonic() > deadline:
                 outcomes.append(
@@ -70,8 +76,19 @@ class LocalPool:
 
 def _start() -> ProcessPoolExecutor:
     # Not forked: the feed has threads and open connections.
-    context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(1, context, threads.depend_on_parent, (signal.SIGINT, signal.SIGTERM))
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+
+
+def _prepare() -> None:
+    threads.depend_on_parent(signal.SIGINT, signal.SIGTERM)
+    threads.keep_freed_memory()
+    logging.getLogger("tagwright").addHandler(QueueHandler(_logged))
+
+
+def _perform(url: str, task: Task) -> tuple[Outcome, list[logging.LogRecord]]:
+    """Log records go back with the outcome, so that they come out in the feed's format."""
+    outcome = worker_process.perform(url, task)
+    return outcome, [_logged.get() for _ in range(_logged.qsize())]
 
 
 def _kill(executor: ProcessPoolExecutor) -> None:

@@ -1,10 +1,10 @@
 """Whether a worker is getting on. Its consumer can stay connected and take nothing, as after a failed ack."""
 
 import functools
-import multiprocessing
 import time
 from typing import Any
 
+import billiard
 import msgspec
 from celery import Celery
 from celery.worker.consumer import Consumer
@@ -23,8 +23,8 @@ class Ledger:
     """
 
     def __init__(self) -> None:
-        self._counts = multiprocessing.RawArray("q", len(Counts.__struct_fields__))
-        self._alive = multiprocessing.RawValue("d", time.time())
+        self._counts = billiard.RawArray("q", len(Counts.__struct_fields__))
+        self._alive = billiard.RawValue("d", time.time())
 
     def mark(self) -> None:
         self._alive.value = time.time()

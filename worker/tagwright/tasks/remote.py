@@ -13,10 +13,9 @@ from kombu.connection import Connection
 from kombu.messaging import Consumer, Producer
 
 from tagwright.indexing.work import Outcome, Task
-from tagwright.tasks import worker_process
+from tagwright.tasks import replies, worker_process
 from tagwright.tasks.broker import broker_address
 from tagwright.tasks.celery_app import PULSE_SECONDS, TAG_RANGE, broker_errors, check_broker, make_app, queue_name
-from tagwright.tasks.replies import Replies
 
 log = logging.getLogger(__name__)
 
@@ -43,9 +42,7 @@ class CeleryRunner:
         self.app, self.address, self.timeout = make_app(broker), broker_address(broker), timeout
         check_broker(self.app, broker)
         self.errors = broker_errors(self.app)
-        # Results come as messages to a queue of our own, on either broker, so that none has to be polled for.
-        self.app.backend_cls = Replies
-        self.replies = Replies(self.app).binding
+        self.replies = replies.new_queue()
         self.window = float(FIRST_WINDOW)
         self._sent: dict[str, _Sent] = {}
         self._arrived: list[tuple[Task, Outcome]] = []
@@ -71,6 +68,7 @@ class CeleryRunner:
                     reply_to=self.replies.name,
                     time_limit=self.timeout,
                     argsrepr=task.index,
+                    ignore_result=True,
                     retry=False,
                 )
         except self.errors as error:

@@ -8,6 +8,9 @@ from tagwright.engine.rest import Engine, connect
 from tagwright.indexing.work import Outcome, Task
 from tagwright.indexing.write.tag_range import tag_range
 
+# How long a new process may take over its imports.
+START_SECONDS = 30.0
+
 
 @functools.cache
 def _engine(url: str, pid: int) -> Engine:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # A name that ends in _total is a counter, and any other a gauge.
 HELP = {
     "documents": "Documents in the target.",
-    "tagged_documents": "Documents that have at least one tag.",
+    "tagged_documents": "Documents that have at least one tag, and are not pending.",
     "pending_documents": "Documents that have not been looked at since they were written.",
     "failed_documents": "Documents that could not be tagged.",
     "skipped_documents": "Documents that no safe write exists for.",
