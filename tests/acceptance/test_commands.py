@@ -3,38 +3,39 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import urllib.request
 from pathlib import Path
 
+import psutil
 import pytest
 import typer.main
 
+from support.commands import run_here
 from support.feeds import create, document, facet, keywords, put, writes, wrongly_tagged
 from tagwright.cli.main import build
 from tagwright.demo.process import Process, free_port, listening
 from tagwright.tasks.client import queue_documents
 
 COMMAND = [sys.executable, "-m", "tagwright"]
-POISON = str(Path(__file__).parents[1] / "support" / "poison")
+
+
+def customised(name):
+    """A PYTHONPATH with the `sitecustomize` of this folder of `support`."""
+    folder = str(Path(__file__).parents[1] / "support" / name)
+    return os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
 
 
 @pytest.fixture
 def env(engine_url, index_name):
-    return os.environ | {"TAGWRIGHT_URL": engine_url, "TAGWRIGHT_SETTLE": "0.1", "TAGWRIGHT_QUEUE": index_name}
+    settings = {"URL": engine_url, "SETTLE": "0.1", "QUEUE": index_name, "WORKERS": "1"}
+    return os.environ | {f"TAGWRIGHT_{name}": value for name, value in settings.items()}
 
 
 @pytest.fixture
-def tagwright(env, tmp_path):
-    def run(*args, status=0):
-        done = subprocess.run(
-            [*COMMAND, *args], env=env, cwd=tmp_path, input="", capture_output=True, text=True, timeout=300
-        )
-        assert done.returncode == status, done.stderr
-        return done
-
-    return run
+def tagwright(env, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *args, status=0: run_here(*args, status=status, **env)
 
 
 def test_from_init_to_remove(engine, index_name, tagwright, tmp_path):
@@ -88,7 +89,7 @@ def test_run_serves_metrics_takes_a_backfill_and_stops_cleanly(engine, index_nam
     create(engine, index_name, shards=2)
     put(engine, index_name, 30)
     port = free_port()
-    command = [*COMMAND, "run", index_name, "--json", "--workers", "1", "--metrics-port", str(port)]
+    command = [*COMMAND, "run", index_name, "--json", "--metrics-port", str(port)]
     with Process("run", command, tmp_path / "run.log", env) as feed:
         feed.wait_until(lambda: listening(port) and not wrongly_tagged(engine, index_name))
         assert json.loads(tagwright("backfill", index_name, "--top", "1", "--json").stdout)["finished"]
@@ -108,26 +109,36 @@ def test_workers_need_only_the_two_urls(
     (terms := tmp_path / "terms.txt").write_text("Coral Reef\n")
     put(engine, index_name, 100)
     put(engine, index_name, {"poison": {"text": "CRASH"}})
-    elsewhere = env | {"TAGWRIGHT_CACHE": str(tmp_path / "another machine"), "PYTHONPATH": POISON}
-    with Process(
-        "worker", [*COMMAND, "worker", "--broker", broker, "--workers", "2"], tmp_path / "w.log", elsewhere
-    ) as worker:
+    elsewhere = env | {"TAGWRIGHT_CACHE": str(tmp_path / "another machine"), "PYTHONPATH": customised("poison")}
+    with Process("worker", [*COMMAND, "worker", "--broker", broker], tmp_path / "w.log", elsewhere) as worker:
         done = tagwright("backfill", index_name, "--broker", broker, "--vocabulary", str(terms), status=1)
         assert done.stdout == "100 tagged, 0 unchanged, 0 skipped, 1 failed\n", done.stderr
         assert "Coral Reef" in facet(engine, index_name)
 
         put(engine, index_name, {"queued": document(1), "not queued": document(2)}, refresh=False, routing="x")
         monkeypatch.setenv("TAGWRIGHT_QUEUE", index_name)
-        queue_documents(broker, index_name, ["queued", "absent"])
+        queue_documents(broker, index_name, ["queued", "absent"], settle=0.1)
         worker.wait_until(lambda: keywords(engine, index_name)["queued"], 60)
         assert not keywords(engine, index_name)["not queued"]
         assert worker.stop() == 0
 
 
+def test_a_worker_whose_processes_are_spawned(engine, index_name, env, tagwright, tmp_path, redis_url):
+    put(engine, index_name, 10)
+    command = [*COMMAND, "worker", "--broker", redis_url, "--metrics-port", str(port := free_port())]
+    with Process("worker", command, tmp_path / "w.log", env | {"PYTHONPATH": customised("spawning")}) as worker:
+        assert tagwright("backfill", index_name, "--broker", redis_url).stdout.startswith("10 tagged")
+        assert any("spawn_main" in " ".join(child.cmdline()) for child in psutil.Process(worker.pid).children())
+        assert (
+            "tagwright_writes_total 10.0" in urllib.request.urlopen(f"http://127.0.0.1:{port}/metrics").read().decode()
+        )
+        assert worker.stop() == 0
+
+
 def test_a_stuck_consumer_connects_anew(engine, index_name, env, tagwright, tmp_path, redis_url):
     put(engine, index_name, 10)
-    command = [*COMMAND, "worker", "--broker", redis_url, "--workers", "1", "--json"]
-    deaf = env | {"PYTHONPATH": str(Path(POISON).with_name("deaf"))}
+    command = [*COMMAND, "worker", "--broker", redis_url, "--json"]
+    deaf = env | {"PYTHONPATH": customised("deaf")}
     with Process("worker", command, tmp_path / "w.log", deaf) as worker:
         assert tagwright("backfill", index_name, "--broker", redis_url).stdout.startswith("10 tagged")
     logged = " ".join(json.loads(line)["message"] for line in worker.log.read_text().splitlines() if line[:1] == "{")
@@ -140,13 +151,13 @@ def test_documents_that_kill_hang_or_exhaust_a_worker_are_isolated(engine, index
     put(
         engine, index_name, {word: {"text": f"Confidential coral reef {word}"} for word in ("CRASH", "HANG", "EXHAUST")}
     )
-    env["PYTHONPATH"] = POISON
+    healthy, env["PYTHONPATH"] = env.get("PYTHONPATH", ""), customised("poison")
     counts = json.loads(tagwright("backfill", index_name, "--task-timeout", "5", "--json", status=1).stdout)
     assert (counts["tagged"], counts["failed"]) == (12, 3)
     reasons = {f["id"]: f["reason"] for f in json.loads(tagwright("status", index_name, "--json").stdout)["failures"]}
     assert ("died" in reasons["CRASH"], "5 s" in reasons["HANG"], "MemoryError" in reasons["EXHAUST"]) == (True,) * 3
     assert "Confidential" not in str(reasons)
-    del env["PYTHONPATH"]
+    env["PYTHONPATH"] = healthy
     assert tagwright("retry", index_name).stdout.startswith("3 tagged")
     assert json.loads(tagwright("status", index_name, "--json").stdout)["failed"] == 0
 

@@ -17,6 +17,7 @@ from support.feeds import (
     wrongly_tagged,
 )
 from tagwright.indexing.feed import leases
+from tagwright.indexing.jobs import taggers
 from tagwright.indexing.jobs.standing import job_status
 from tagwright.indexing.work import Counts, Outcome
 from tagwright.indexing.write.tag_range import tag_range
@@ -146,6 +147,7 @@ def test_a_worker_that_would_give_other_tags_writes_none(engine, index_name, mon
         assert "other tags" in str(feed.indices[0].hold.halt)
         assert (writes(engine, index_name), feed.counts) == (3, Counts())
         monkeypatch.undo()
+        taggers._taggers.forget()  # The worker is started again.
         follow(feed, lambda: feed.counts.tagged == 3)
 
 

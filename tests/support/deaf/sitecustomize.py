@@ -2,6 +2,11 @@
 
 from kombu.transport.redis import QoS
 
+from tagwright.tasks import progress
+
+# So that the test need not wait as long as a real worker would.
+progress.STUCK_SECONDS, progress.WATCH_SECONDS = 2.0, 0.5
+
 ack = QoS.ack
 
 
