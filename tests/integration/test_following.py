@@ -147,7 +147,7 @@ def test_a_worker_that_would_give_other_tags_writes_none(engine, index_name, mon
         assert "other tags" in str(feed.indices[0].hold.halt)
         assert (writes(engine, index_name), feed.counts) == (3, Counts())
         monkeypatch.undo()
-        taggers._taggers.forget()  # The worker is started again.
+        taggers._loads.forget()  # The worker is started again.
         follow(feed, lambda: feed.counts.tagged == 3)
 
 

@@ -11,13 +11,22 @@ from unittest import mock
 
 from tagwright.cli.main import main
 
+TIMEOUT_SECONDS = 180
+
+
+def _time_out(*_):
+    raise AssertionError("The command did not end.")
+
 
 def run_here(*arguments, status=0, **variables):
     """`variables` are added to the environment. What the command changes in the process is put back."""
     stdout, stderr, ours = io.StringIO(), io.StringIO(), logging.getLogger("tagwright")
     with contextlib.ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
             stack.callback(signal.signal, number, signal.getsignal(number))
+        signal.signal(signal.SIGALRM, _time_out)
+        signal.alarm(TIMEOUT_SECONDS)
+        stack.callback(signal.alarm, 0)
         for logger in (logging.root, ours):
             stack.callback(logger.setLevel, logger.level)
         stack.enter_context(mock.patch.object(logging.root, "handlers", []))

@@ -1,5 +1,6 @@
 """Whether a worker is getting on. Its consumer can stay connected and take nothing, as after a failed ack."""
 
+import ctypes
 import functools
 import time
 from typing import Any
@@ -23,8 +24,8 @@ class Ledger:
     """
 
     def __init__(self) -> None:
-        self._counts = billiard.RawArray("q", len(Counts.__struct_fields__))
-        self._alive = billiard.RawValue("d", time.time())
+        self._counts = billiard.RawArray(ctypes.c_int64, len(Counts.__struct_fields__))
+        self._alive = billiard.RawValue(ctypes.c_double, time.time())
 
     def mark(self) -> None:
         self._alive.value = time.time()

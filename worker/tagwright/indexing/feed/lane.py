@@ -9,7 +9,8 @@ from typing import NamedTuple
 import msgspec
 
 from tagwright.engine import shards
-from tagwright.engine.indices import Settings, settings_of, under_by_query
+from tagwright.engine.by_query import under_by_query
+from tagwright.engine.indices import Settings, settings_of
 from tagwright.engine.reads import MOST_SHARING_A_NUMBER, ShardReader, all_of, numbered
 from tagwright.engine.rest import Engine
 from tagwright.engine.shards import View

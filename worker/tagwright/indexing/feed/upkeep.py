@@ -11,7 +11,7 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.applying import apply_corrections
 from tagwright.indexing.curate.whereabouts import keep_track
 from tagwright.indexing.feed.loop import Feed
-from tagwright.indexing.jobs import crossings, ownership
+from tagwright.indexing.jobs import crossings, new_indices, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job
 from tagwright.indexing.write import failures
 
@@ -43,9 +43,12 @@ def finish(engine: Engine, job: Job, settle: float) -> None:
 
 def keep_up(feed: Feed, stop: threading.Event) -> None:
     """Beside a following feed, in a thread of its own, since a round can take long."""
-    tidied, pause = -1e9, ROUND_SECONDS
+    tidied, covered, pause = -1e9, time.monotonic(), ROUND_SECONDS
     while not stop.wait(pause):
         started = time.monotonic()
+        if started > covered + IDLE_ROUND_SECONDS:
+            new_indices.keep_covered(feed.engine, feed.job)
+            covered = started
         try:
             if any(index.leased for index in feed.indices):
                 if feed.times.active > tidied or started > tidied + IDLE_ROUND_SECONDS:

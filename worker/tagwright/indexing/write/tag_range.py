@@ -16,6 +16,7 @@ from tagwright.indexing.jobs.taggers import check_agrees
 from tagwright.indexing.work import FORMAT, Halt, Outcome, Task
 from tagwright.indexing.write import failures
 from tagwright.indexing.write.annotator import Annotator, annotator_of
+from tagwright.indexing.write.chase import Chase
 from tagwright.indexing.write.decide import Decision, candidates, decide
 from tagwright.indexing.write.destination import Destination, Report, destination
 from tagwright.indexing.write.stored import NOTHING
@@ -61,11 +62,14 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
     annotator = annotator_of(engine, job, LOADING_SECONDS)
     check_agrees(engine, job, annotator.config)
     outcome.config = job.config
-    if not task.spans:
+    if not task.spans and not task.ids:
         return
     target = destination(engine, job, task.index, task.uuid, task.history)
     started = time.monotonic()
     reader = ShardReader(engine, task.index, task.shard, task.node, settings_of(engine, task.index, task.uuid))
+    if task.ids:
+        _tag_restless(Chase(engine, job, annotator, task, reader), target, outcome)
+        return
     hits, reached = reader.page(task.spans, candidates(job, annotator.corrections, task.view.filter), task.limit)
 
     report = tag_hits(engine, job, annotator, target, hits, partial(reader.first, source=False), outcome, task.retag)
@@ -77,6 +81,17 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
     if report.halt:
         raise report.halt
     outcome.rest = spans.above(task.spans, reached)
+
+
+def _tag_restless(chase: Chase, target: Destination, outcome: Outcome) -> None:
+    """Most such documents are won by the usual write, which takes them all at once."""
+    report = carry_out(chase.engine, chase.job, target, chase.decide())
+    outcome.counts, outcome.documents = report.counts, len(chase.matched)
+    if report.halt:
+        raise report.halt
+    if report.counts.conflicts:
+        raced = chase.race(target)
+        outcome.counts.tagged, outcome.counts.conflicts = report.counts.tagged + raced.tagged, raced.conflicts
 
 
 def tag_hits(
