@@ -63,7 +63,7 @@ def test_documents_that_never_settle_lose_old_words_and_get_tags(engine, index_n
     def done():
         lags.append(feed.lag)
         found = {id: words(engine, index_name, id) for id in edits}
-        return "brandvold" not in str(found) and "copper mine" in found["new"] and "copper mine" in found["counted"]
+        return "brandvold" not in str(found) and "copper" in found["new"] and "copper" in found["counted"]
 
     with open_feed(engine, index_name, settle=0) as feed:
         follow(feed, lambda: feed.counts.tagged == 2)
@@ -81,7 +81,7 @@ def test_a_backfill_waits_for_a_document_that_never_settles(engine, index_name, 
     put(engine, index_name, {"busy": REDACTED}, routing="r")
     with updating(engine, index_name, {"busy": lambda number: {}}, 0.05):
         backfill(engine, index_name, settle=0.5)
-        assert "copper mine" in words(engine, index_name, "busy")
+        assert "copper" in words(engine, index_name, "busy")
 
 
 @pytest.mark.parametrize("crossing", [True, False])

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from tagwright.engine.indices import all_settings
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.state import is_ours
 
@@ -57,6 +58,7 @@ _STATS = f"indices.*.uuid,indices.*.primaries.indexing.delete_total,{_SCROLLS},"
 
 # A data stream's backing indices. Elasticsearch gives the second name to those that it has upgraded.
 _BACKING = (".ds-", ".migrated-ds-")
+_CLOSED = "index.verified_before_close"
 
 
 def wanted(name: str, target: str) -> bool:
@@ -108,9 +110,11 @@ def _scrolls(index: dict[str, Any]) -> Scrolls:
 
 
 def views(engine: Engine, target: str) -> dict[str, View]:
-    """By index name. The engine itself resolves patterns, aliases and data streams, and joins aliases' filters."""
+    """For each open index. The engine resolves patterns, aliases and data streams, and joins aliases' filters."""
     reply = engine.optional("GET", f"/{quoted(target)}/_search_shards", ignore_unavailable=True) or {}
-    indices = {name: index for name, index in reply.get("indices", {}).items() if wanted(name, target)}
+    # The reply leaves a closed index out only where a pattern stands for it.
+    closed = {name for name, settings in all_settings(engine, target, _CLOSED).items() if _CLOSED in settings}
+    indices = {n: index for n, index in reply.get("indices", {}).items() if wanted(n, target) and n not in closed}
     shards: dict[str, set[int]] = {name: set() for name in indices}
     for group in reply.get("shards", []):
         for copy in group:

@@ -95,8 +95,7 @@ class Backfill:
     def _has_restless(self, index: Followed) -> bool:
         """Whether documents that both rounds may have missed, by being written so often, are still being watched."""
         reached = self._reached.setdefault(index.name, time.monotonic())
-        waits = (cursor.restless.waiting_since(rewrites=0) for cursor in index.lane.cursors.values())
-        return index.leased and any(since is not None and since <= reached for since in waits)
+        return index.leased and any(cursor.restless.has_doubts(reached) for cursor in index.lane.cursors.values())
 
     def _reason_to_leave(self, index: Followed) -> str | None:
         now = time.monotonic()

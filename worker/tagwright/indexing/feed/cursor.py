@@ -113,7 +113,7 @@ class Cursor:
                 self._queue(spans.gaps(self._own, self.seen + 1, min(self._old, checkpoint)), urgent=False)
                 self._queue(later, urgent=spans.width(later) <= BURST)
                 if spans.width(later) > BURST:
-                    self.restless.suspect()
+                    self.restless.suspect(now)
                 self.newest = max(self.newest, at)
                 if not self._admitted or at > self._admitted[-1][0] + (now - self._admitted[0][0]) / 100:
                     self._admitted.append((at, new[0][0]))
@@ -161,7 +161,7 @@ class Cursor:
         self._recent.append(lot)
         self.restless.confirm(lot.ids, outcome)
         if lot.urgent and (outcome.counts.conflicts or outcome.documents < spans.width(lot.spans) or lot.ids):
-            self.restless.suspect()
+            self.restless.suspect(lot.sent)
         if trust_own:
             self._own = spans.union(self._own, outcome.own)
             self._pass(self.seen)

@@ -24,10 +24,14 @@ MOST_IDS = 100
 
 @dataclass
 class _Watched:
-    """`rewrites` counts the looks that found a new number, and `strikes` the workers that died on the document."""
+    """`since` is the look that first found the document, and `suspected` the time of what led to that look.
+
+    `rewrites` counts the looks that found a new number, and `strikes` the workers that died on the document.
+    """
 
     number: int
     since: float
+    suspected: float
     rewrites: int = 0
     strikes: int = 0
 
@@ -37,41 +41,46 @@ class Restless:
         self._watched: dict[DocumentKey, _Watched] = {}
         self._overdue: list[DocumentKey] = []
         self._looked = -1e9
-        self._suspected = False
+        self._suspected: float | None = None
 
     @property
     def has_overdue(self) -> bool:
         return bool(self._overdue)
 
-    def waiting_since(self, rewrites: int = 1) -> float | None:
-        """When the longest wait began, among the documents that were found with a new number this often."""
-        return min((one.since for one in self._watched.values() if one.rewrites >= rewrites), default=None)
+    def waiting_since(self) -> float | None:
+        """When the longest wait began, among the documents that are known to be restless."""
+        return min((one.since for one in self._watched.values() if one.rewrites), default=None)
 
-    def suspect(self) -> None:
+    def has_doubts(self, before: float) -> bool:
+        """Whether a document that was missed before this time may still be without its tags."""
+        times = (self._suspected, *(one.suspected for one in self._watched.values()))
+        return any(at is not None and at <= before for at in times)
+
+    def suspect(self, now: float) -> None:
         """Some writes may have been overtaken before a task read them."""
-        self._suspected = True
+        self._suspected = now if self._suspected is None else self._suspected
 
     def wants_look(self, idle: bool, now: float, settle: float) -> bool:
         """`idle` says that all of the shard's writes are confirmed, and so ends the watch."""
         if idle:
-            self._watched, self._overdue, self._suspected = {}, [], False
-        return (self._suspected or bool(self._watched)) and now >= self._looked + max(LOOK_SECONDS, 1.5 * settle)
+            self._watched, self._overdue, self._suspected = {}, [], None
+        return self.has_doubts(now) and now >= self._looked + max(LOOK_SECONDS, 1.5 * settle)
 
     def look(self, reader: ShardReader, view: View, unconfirmed: Spans, highest: int, now: float) -> None:
         """The index must just have been refreshed."""
-        self._looked = now
-        newest = spans.coarsened(spans.above(unconfirmed, highest - NEWEST), MOST_RUNS) if self._suspected else ()
-        query = any_of([numbered(newest), {"ids": {"values": [id for id, _ in self._watched]}}])
+        self._looked, suspected = now, self._suspected
+        newest = spans.coarsened(spans.above(unconfirmed, highest - NEWEST), MOST_RUNS)
+        query = any_of([numbered(() if suspected is None else newest), {"ids": {"values": [id for id, _ in self._watched]}}])
         earlier, watched = self._watched, {}
         for hit in reader.first(all_of(query, view.filter), 2 * NEWEST, source=False):
             run = bisect_right(unconfirmed, hit.seq_no, key=lambda span: span[0])
             if run and hit.seq_no <= unconfirmed[run - 1][1]:
-                one = earlier.get(key := (hit.id, hit.routing)) or _Watched(hit.seq_no, now)
+                one = earlier.get(key := (hit.id, hit.routing)) or _Watched(hit.seq_no, now, suspected or now)
                 one.rewrites += one.number != hit.seq_no
                 # One that has kept its first number from one look to the next is only waiting for its turn.
                 if one.rewrites or key not in earlier:
                     one.number, watched[key] = hit.seq_no, one
-        self._watched, self._suspected = watched, False
+        self._watched, self._suspected = watched, None
         self._overdue = [key for key, one in watched.items() if one.rewrites >= LOOKS * max(1, 2**one.strikes // 2)]
 
     def take(self, limit: int) -> tuple[DocumentKey, ...]:
