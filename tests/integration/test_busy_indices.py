@@ -123,5 +123,8 @@ def test_on_a_first_run_new_writes_go_before_old_ones_and_read_only_indices_cost
         follow(feed, lambda: feed.counts.tagged == 121 and sum(bool(index.hold) for index in feed.indices) == 3)
     first = next(task for task, _ in runner.done if task.spans)
     assert (first.index, first.spans) == (names[3], ((40, 40),))
+    assert {(task.index, task.quiet) for task, _ in runner.done if task.spans} == {
+        (name, name != names[3]) for name in names[3:]
+    }
     assert [path for path in asked if path.startswith(tuple(f"/{name}/" for name in names[:3]))] == []
     assert keywords(engine, names[3])["new"]

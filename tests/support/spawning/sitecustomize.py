@@ -1,5 +1,8 @@
 """On PYTHONPATH, this makes a Celery worker spawn its processes, as it does on macOS."""
 
+import sys
+
 import billiard
 
-billiard.set_start_method("spawn")
+if "--billiard-fork" not in sys.orig_argv:
+    billiard.set_start_method("spawn")

@@ -56,6 +56,7 @@ class Task(msgspec.Struct, frozen=True):
     """Tag about `limit` of the documents numbered within `spans`. With no spans, tag those named in `ids`.
 
     With neither, only load the pipeline. Without `retag`, tags that an earlier pipeline gave to the same text stay.
+    `quiet` says that these are old documents, and that the feed has not lately seen the application write to the index.
     """
 
     job: str
@@ -69,6 +70,7 @@ class Task(msgspec.Struct, frozen=True):
     view: View = View()
     retag: bool = True
     ids: tuple[DocumentKey, ...] = ()
+    quiet: bool = False
     format: int = FORMAT
 
 

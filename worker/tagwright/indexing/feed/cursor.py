@@ -48,6 +48,8 @@ class Cursor:
         # When the newest waiting write was seen. It is searchable after any refresh that began later.
         self.newest, self.refreshed = 0.0, -1e9
         self.last_taken = 0.0
+        # When the application was last seen to write.
+        self.written = -1e9
         self._own: Spans = ()
         self._node = ""
         self._recent: deque[Lot] = deque()
@@ -112,6 +114,7 @@ class Cursor:
                 later = spans.above(new, self._old)
                 self._queue(spans.gaps(self._own, self.seen + 1, min(self._old, checkpoint)), urgent=False)
                 self._queue(later, urgent=spans.width(later) <= BURST)
+                self.written = at if later else self.written
                 if spans.width(later) > BURST:
                     self.restless.suspect(now)
                 self.newest = max(self.newest, at)

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 RECHECK_SECONDS = {"busy": 0.25, "refused": 10.0}
 # This many documents in a row that each kill a worker point to the workers, not to the documents.
 MOST_ISOLATED_IN_A_ROW = 50
+QUIET_INDEX_SECONDS = 600.0
 
 # Takes a task's outcome, and the time.
 Finish = Callable[[Outcome, float], None]
@@ -86,7 +87,9 @@ class Lane:
         assert lot and cursor.shard
         index = self.index
         task = Task(job.key, index.name, index.uuid, cursor.history, number, cursor.shard.node, lot.spans, limit)
-        task = msgspec.structs.replace(task, view=index.view, ids=lot.ids, retag=lot.urgent or index.uuid in job.retag)
+        quiet = not lot.urgent and all(now > one.written + QUIET_INDEX_SECONDS for one in self.cursors.values())
+        retag = lot.urgent or index.uuid in job.retag
+        task = msgspec.structs.replace(task, view=index.view, retag=retag, ids=lot.ids, quiet=quiet)
         return task, partial(self._finish, job, task, cursor, lot)
 
     def look_for_restless(self, job: Job, now: float, settle: float) -> None:

@@ -69,8 +69,10 @@ class Restless:
     def look(self, reader: ShardReader, view: View, unconfirmed: Spans, highest: int, now: float) -> None:
         """The index must just have been refreshed."""
         self._looked, suspected = now, self._suspected
-        newest = spans.coarsened(spans.above(unconfirmed, highest - NEWEST), MOST_RUNS)
-        query = any_of([numbered(() if suspected is None else newest), {"ids": {"values": [id for id, _ in self._watched]}}])
+        newest = () if suspected is None else spans.above(unconfirmed, highest - NEWEST)
+        query = any_of(
+            [numbered(spans.coarsened(newest, MOST_RUNS)), {"ids": {"values": [id for id, _ in self._watched]}}]
+        )
         earlier, watched = self._watched, {}
         for hit in reader.first(all_of(query, view.filter), 2 * NEWEST, source=False):
             run = bisect_right(unconfirmed, hit.seq_no, key=lambda span: span[0])

@@ -69,4 +69,7 @@ def _queue(lane: Lane, batch: list[Failure]) -> list[Failure]:
 def _follow_primaries(lane: Lane) -> None:
     index = shards.shard_stats(lane.engine, lane.index.name).get(lane.index.name)
     for number, shard in index.shards.items() if index else ():
-        lane.cursors.setdefault(number, Cursor(SavedCursor(shard.history))).observe(shard, time.monotonic())
+        cursor = lane.cursors.setdefault(number, Cursor(SavedCursor(shard.history)))
+        # Nobody watches the index here, so it cannot be taken for quiet.
+        cursor.written = time.monotonic()
+        cursor.observe(shard, time.monotonic())
