@@ -11,7 +11,7 @@ from unittest import mock
 
 from tagwright.cli.main import main
 
-TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = 120
 
 
 def _time_out(*_):
