@@ -1,4 +1,4 @@
-"""Following an application that keeps us from our work: by writing without pause, deleting by query, or many indices."""
+"""Following an application that writes without pause, deletes by query, or has many indices."""
 
 import itertools
 import threading
