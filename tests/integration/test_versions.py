@@ -39,12 +39,12 @@ def delete_and_forget(engine, index, id):
 
 
 @contextmanager
-def at_our_write(engine_url, act):
-    """An engine whose first write of tags meets `act(request)`, which may answer in the engine's place."""
-    pending = [act]
+def at_our_write(engine_url, *acts):
+    """An engine whose first writes of documents each meet an `act(request)`, which may answer in the engine's place."""
+    pending = list(acts[::-1])
 
     def answer(request):
-        ours = pending and "require_alias" in request.params and b"_details" in request.body
+        ours = pending and "require_alias" in request.params and b"external_gte" in request.body
         return (ours and pending.pop()(request)) or forward(engine_url, request)
 
     with HttpRelay(answer) as relay:
@@ -53,17 +53,28 @@ def at_our_write(engine_url, act):
 
 
 @pytest.mark.parametrize("first", [1, 1_700_000_000])
-def test_every_next_version_is_accepted(engine, index_name, first):
+def test_every_next_version_is_accepted(engine, index_name, monkeypatch, first):
+    monkeypatch.setattr("tagwright.indexing.write.destination.REQUEST_DOCUMENTS", 20)
     create(engine, index_name, shards=2)
-    put(engine, index_name, 600, version=first, version_type="external", routing="a")
-    assert backfill(engine, index_name) == Counts(tagged=600)
+    put(engine, index_name, 60, version=first, version_type="external", routing="a")
+    assert backfill(engine, index_name) == Counts(tagged=60)
     edits = {str(number): document(number + 1) for number in range(20)}
     put(engine, index_name, edits, version=first + 1, version_type="external", routing="a")
-    engine.request("DELETE", f"/{index_name}/_doc/599", version=first + 1, version_type="external", routing="a")
+    engine.request("DELETE", f"/{index_name}/_doc/59", version=first + 1, version_type="external", routing="a")
     assert backfill(engine, index_name) == Counts(tagged=20)
     assert not wrongly_tagged(engine, index_name)
-    assert remove(engine, index_name)[0].tagged == 599
+    assert remove(engine, index_name)[0].tagged == 59
     assert versions(engine, index_name) == {first, first + 1}
+
+
+def test_the_default_pipeline_does_not_run_again(engine, index_name):
+    engine.request(
+        "PUT", f"/_ingest/pipeline/{index_name}", {"processors": [{"append": {"field": "runs", "value": "x"}}]}
+    )
+    create(engine, index_name, settings={"default_pipeline": index_name})
+    put(engine, index_name, 1)
+    assert backfill(engine, index_name) == Counts(tagged=1)
+    assert sources(engine, index_name)["0"]["runs"] == ["x"]
 
 
 @pytest.mark.parametrize("declared", ["none", "spaced"])
@@ -82,6 +93,17 @@ def test_an_equal_version_that_arrives_while_we_tag_wins(engine, index_name, mon
     put(engine, index_name, 1, **at_seven)
     with pytest.raises(TagwrightError, match="same external version"):
         backfill(engine, index_name, external_versions="repeated")
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_an_equal_version_that_our_write_replaces_is_put_back(engine, engine_url, index_name, times):
+    at_seven = {"version": 7, "version_type": "external_gte", "routing": "a"}
+    put(engine, index_name, 2, **at_seven)
+    edits = [b'{"text": "Glacier melt \\ud83d.", "n": %d.10}' % number for number in range(times)]
+    acts = [lambda request, edit=edit: put(engine, index_name, {"0": edit}, **at_seven) for edit in edits]
+    with at_our_write(engine_url, *acts) as racing:
+        assert backfill(racing, index_name) == Counts(tagged=2, conflicts=1)
+    assert engine.raw("GET", f"/{index_name}/_source/0", routing="a").startswith(edits[-1][:-1] + b',"autotags"')
 
 
 def test_a_search_that_still_shows_a_forgotten_document_does_not_bring_it_back(engine, index_name, monkeypatch):

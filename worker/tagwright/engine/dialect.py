@@ -37,6 +37,11 @@ def asks_for_vectors(engine: Engine) -> bool:
     return is_elasticsearch(engine) and _release(engine.version) >= HIDES_VECTORS
 
 
+def whole_source(engine: Engine) -> bool | dict[str, bool]:
+    """The value of a request's `_source` that leaves nothing out."""
+    return {"exclude_vectors": False} if asks_for_vectors(engine) else True
+
+
 def vector_paths(mapping: Mapping[str, Any]) -> set[str]:
     """Where a source has embeddings. Elasticsearch shows those of semantic fields under `_inference_fields`."""
     kinds = VECTOR_TYPES | {"semantic_text"}

@@ -1,16 +1,15 @@
 """Reading documents, with their sources as the bytes that were stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from tagwright.engine import dialect
 from tagwright.engine.rest import Engine, EngineError, describe, quoted
-from tagwright.engine.source import strict
+from tagwright.engine.source import decode_reply
 
 Query = dict[str, Any]
-T = TypeVar("T")
 
 # Shrinking merges shards, whose documents keep their numbers. An index has at most this many shards.
 MOST_SHARING_A_NUMBER = 1024
@@ -50,13 +49,6 @@ class _ManyGot(msgspec.Struct):
     docs: list[_Got]
 
 
-def _decoded(raw: bytes, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(raw, type=kind)
-    except msgspec.DecodeError:
-        return msgspec.json.decode(strict(raw), type=kind)
-
-
 def all_of(*queries: Query | None) -> Query:
     return {"bool": {"filter": [query for query in queries if query is not None]}}
 
@@ -81,11 +73,11 @@ def numbered(spans: Iterable[tuple[int, int]]) -> Query:
 
 def _search(engine: Engine, target: str, body: dict[str, Any], **params: Any) -> _Reply:
     body = {"seq_no_primary_term": True, "version": True, "track_total_hits": False} | body
-    if body["_source"] is True and dialect.asks_for_vectors(engine):
-        body["_source"] = {"exclude_vectors": False}
+    if body["_source"] is True:
+        body["_source"] = dialect.whole_source(engine)
     # No `filter_path` here: filtering a reply makes the engine parse the sources in it and print their numbers anew.
     raw = engine.raw("POST", f"/{quoted(target)}/_search", body, allow_partial_search_results=False, **params)
-    reply = _decoded(raw, _Reply)
+    reply = decode_reply(raw, _Reply)
     if reply.timed_out or reply.shards["failed"]:
         raise EngineError(f"A search of {target} was answered only in part.", 503, "partial_results")
     return reply
@@ -127,7 +119,9 @@ def newest(engine: Engine, index: str, paths: list[str], most: int, size: int = 
 def _get(engine: Engine, index: str, documents: Sequence[tuple[str, str | None]], **params: Any) -> list[_Got]:
     docs = [{"_id": id, "routing": routing} if routing else {"_id": id} for id, routing in documents]
     found = (
-        _decoded(engine.raw("POST", f"/{quoted(index)}/_mget", {"docs": docs}, **params), _ManyGot).docs if docs else []
+        decode_reply(engine.raw("POST", f"/{quoted(index)}/_mget", {"docs": docs}, **params), _ManyGot).docs
+        if docs
+        else []
     )
     if error := next((doc.error for doc in found if doc.error), None):
         kind, reason = describe(error)

@@ -5,9 +5,11 @@ import re
 import secrets
 from collections.abc import Collection
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+
+T = TypeVar("T")
 
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _SOURCE = msgspec.json.Decoder(dict)
@@ -40,6 +42,14 @@ def lenient(reply: bytes) -> Any:
         return json.loads(reply, strict=False)
     except ValueError:
         return json.loads(_bare(reply), strict=False)
+
+
+def decode_reply(reply: bytes, kind: type[T]) -> T:
+    """A reply whose sources are kept as bytes, for `read_source` and for writing back."""
+    try:
+        return msgspec.json.decode(reply, type=kind)
+    except msgspec.DecodeError:
+        return msgspec.json.decode(strict(reply), type=kind)
 
 
 def read_source(source: bytes | msgspec.Raw) -> dict[str, Any]:
@@ -99,14 +109,14 @@ def with_field(raw: bytes, name: str, value: Any, dropping: Collection[str] = ()
         fields[name] = value
     for key in dropping:
         fields.pop(key, None)
-    return _one_line(msgspec.json.encode(fields))
+    return one_line(msgspec.json.encode(fields))
 
 
 def with_new_field(raw: bytes, name: str, value: Any) -> bytes:
     """As `with_field`, but quicker, for a hit's source that has some fields and not this one."""
-    return _one_line(b'%b,"%b":%b}' % (raw[: raw.rindex(b"}")], name.encode(), msgspec.json.encode(value)))
+    return one_line(b'%b,"%b":%b}' % (raw[: raw.rindex(b"}")], name.encode(), msgspec.json.encode(value)))
 
 
-def _one_line(source: bytes) -> bytes:
-    # In JSON a line break can only be spacing, and the bulk API reads it as the document's end.
+def one_line(source: bytes) -> bytes:
+    """A source for the bulk API, which reads a line break as its end. In JSON that can only be spacing."""
     return unmasked(source).replace(b"\n", b" ")

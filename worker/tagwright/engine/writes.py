@@ -3,12 +3,15 @@
 import math
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
 
+from tagwright.engine import dialect
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine, EngineError, describe, quoted
+from tagwright.engine.source import decode_reply
 
 # Small Amazon domains take 10 MiB a request.
 REQUEST_BYTES = 5 << 20
@@ -25,11 +28,23 @@ class _Condition(msgspec.Struct, gc=False, omit_defaults=True, rename={"id": "_i
     version_type: str | None = None
 
 
-class Written(msgspec.Struct, gc=False, rename={"seq_no": "_seq_no", "primary_term": "_primary_term"}):
+class Seen(msgspec.Struct, gc=False, rename=lambda name: f"_{name}"):
+    """A document as `witness` found it."""
+
+    seq_no: int
+    source: msgspec.Raw
+
+
+class Written(
+    msgspec.Struct, gc=False, rename={"seq_no": "_seq_no", "primary_term": "_primary_term", "replaced": "get"}
+):
+    """`replaced` is the document just before a witnessed write."""
+
     status: int
     seq_no: int = -1
     primary_term: int = 0
     error: Any = None
+    replaced: Seen | None = None
 
     @property
     def created(self) -> bool:
@@ -51,9 +66,6 @@ class Written(msgspec.Struct, gc=False, rename={"seq_no": "_seq_no", "primary_te
 
 class _Reply(msgspec.Struct):
     items: list[dict[str, Written]]
-
-
-_REPLY = msgspec.json.Decoder(_Reply)
 
 
 def _unchanged(hit: Hit) -> bytes:
@@ -79,6 +91,15 @@ def reindex_at_version(hit: Hit, source: bytes) -> bytes:
     return b'{"index":%b}\n%b\n' % (_encode(condition), source)
 
 
+def witness(engine: Engine, hit: Hit) -> bytes:
+    """An update that changes nothing and returns the document. Put it before an action, to learn what that replaces.
+
+    A shard carries out the actions of a request one after the other, so only microseconds lie between the two.
+    """
+    request = {"doc": {}, "_source": dialect.whole_source(engine)}
+    return b'{"update":%b}\n%b\n' % (_encode(_Condition(hit.id, hit.routing)), _encode(request))
+
+
 def undo_creation(hit: Hit, creation: Written) -> bytes:
     """Deletes the document, unless the application has written it since."""
     return b'{"delete":%b}\n' % _encode(_Condition(hit.id, hit.routing, creation.seq_no, creation.primary_term))
@@ -97,8 +118,12 @@ def write(
     is_alias: bool,
     deadline: float = math.inf,
     refresh: bool = True,
+    witnessed: bool = False,
 ) -> list[Written]:
-    """One result for each action. Nothing is sent after `deadline`, a time on the monotonic clock."""
+    """One result for each action. Nothing is sent after `deadline`, a time on the monotonic clock.
+
+    With `witnessed`, each action begins with its `witness`.
+    """
     body = b"".join(actions)
     if time.monotonic() > deadline:
         return [Written(408, error="Too long had passed since the document was last read.")] * len(actions)
@@ -112,7 +137,8 @@ def write(
             # A by-query task that starts before our writes are searchable sees old versions, and aborts.
             refresh=refresh,
             timeout="10s",
-            filter_path="items.*.status,items.*._seq_no,items.*._primary_term,items.*.error",
+            # Filtering a reply makes the engine print the numbers in its sources anew.
+            filter_path=None if witnessed else "items.*.status,items.*._seq_no,items.*._primary_term,items.*.error",
         )
     except EngineError as error:
         if error.status != 413:
@@ -120,5 +146,11 @@ def write(
         if len(actions) == 1:
             return [Written(413, error="The document is larger than a request to this engine may be.")]
         halves = actions[: len(actions) // 2], actions[len(actions) // 2 :]
-        return [result for half in halves for result in write(engine, name, half, is_alias=is_alias, deadline=deadline)]
-    return [result for item in _REPLY.decode(reply).items for result in item.values()]
+        again = partial(write, engine, name, is_alias=is_alias, deadline=deadline, witnessed=witnessed)
+        return [result for half in halves for result in again(half)]
+    results = [result for item in decode_reply(reply, _Reply).items for result in item.values()]
+    if not witnessed:
+        return results
+    for seen, result in zip(results[::2], results[1::2], strict=True):
+        result.replaced = seen.replaced
+    return results[1::2]

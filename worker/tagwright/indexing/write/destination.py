@@ -1,11 +1,11 @@
 """An index made ready for our writes, and the checks around each of them."""
 
 import contextlib
-import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -14,21 +14,19 @@ from tagwright.engine import dialect, reads, writes
 from tagwright.engine.alias import ensure_alias
 from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import Settings, is_backing_index, mapping_of, settings_of
-from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine, EngineError, describe, hides_fields
 from tagwright.indexing.jobs import crossings, hazards
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt
-from tagwright.indexing.write import versioning
+from tagwright.indexing.write import amends, versioning
 from tagwright.indexing.write.changes import Change, Technique
 from tagwright.indexing.write.failures import Untagged
 from tagwright.indexing.write.field_mapping import ensure_mapping
 
-log = logging.getLogger(__name__)
-
 # A by-query task that starts during a request of ours aborts if it covers one of the request's documents.
 REQUEST_DOCUMENTS = 500
-UNDO_SECONDS = 30.0
+# A witness costs the engine about as much as the write. Only a larger batch, on an index at rest, goes without.
+ALWAYS_WITNESSED = 200
 
 
 class Report(msgspec.Struct):
@@ -50,11 +48,12 @@ class Destination:
         self._in_doubt: str | None = None
         self._prepare(engine, job, settings_of(engine, index, uuid))
 
-    def write(self, engine: Engine, job: Job, changes: Sequence[Change]) -> Report:
+    def write(self, engine: Engine, job: Job, changes: Sequence[Change], quiet: bool = False) -> Report:
+        """`quiet` says that the application has not written to the index for a while."""
         report = Report()
         if not changes:
             return report
-        writer = self._writer(engine, job)
+        writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
         with crossings.watching(engine, job.key, self.index, self.uuid):
             for part in _parts(changes):
                 prepared, read_at = writer.prepare(part, report), time.monotonic()
@@ -78,14 +77,12 @@ class Destination:
         return writer
 
     def bulk(
-        self, engine: Engine, actions: Sequence[bytes], deadline: float = math.inf, refresh: bool = True
+        self, engine: Engine, actions: Sequence[bytes], deadline: float = math.inf, **options: bool
     ) -> list[writes.Written]:
         """With a `deadline` the actions are not safe to land late, so an unanswered request is shut out."""
         name = self._name(engine)
         try:
-            results = writes.write(
-                engine, name, actions, is_alias=self._takes_alias, deadline=deadline, refresh=refresh
-            )
+            results = writes.write(engine, name, actions, is_alias=self._takes_alias, deadline=deadline, **options)
         except EngineError as error:
             self._alias = None
             if deadline != math.inf and (error.status == 0 or error.status >= 500):
@@ -105,7 +102,7 @@ class Destination:
             self._in_doubt = None
         return alias
 
-    def _writer(self, engine: Engine, job: Job) -> "Writer":
+    def _writer(self, engine: Engine, job: Job, witnessed: bool = True) -> "Writer":
         # Settings and mappings change while we run, so both are read after the documents were.
         settings = settings_of(engine, self.index, self.uuid)
         if halt := hazards.pause(self.index, settings, (), job.during_loads):
@@ -116,7 +113,7 @@ class Destination:
             (probe,) = self.bulk(engine, [writes.futile_update(job.output)], refresh=False)
             if not probe.overtaken:
                 raise _halt(self.index, probe)
-        return Writer(engine, self, technique)
+        return Writer(engine, self, technique, witnessed and technique.keeps_version)
 
     def _prepare(self, engine: Engine, job: Job, settings: Settings) -> Technique:
         mapping = mapping_of(engine, self.index)
@@ -145,6 +142,7 @@ class Writer:
     engine: Engine
     target: Destination
     technique: Technique
+    witnessed: bool
 
     def send(self, changes: Sequence[Change], read_at: float) -> Report:
         """For documents from a real-time read that began at `read_at`. No other request comes before the write."""
@@ -158,7 +156,9 @@ class Writer:
         prepared = []
         for change in changes:
             if action := self.technique.action(change):
-                prepared.append((change, action))
+                prepared.append(
+                    (change, writes.witness(self.engine, change.hit) + action if self.witnessed else action)
+                )
             else:
                 reason = f"An update would alter its numbers, and {self.technique.obstacle}."
                 report.untagged.append(Untagged(change.hit, "skipped", reason))
@@ -168,40 +168,28 @@ class Writer:
         if not prepared:
             return
         deadline = read_at + versioning.DEADLINE_SECONDS if self.technique.keeps_version else math.inf
-        results = self.target.bulk(self.engine, [action for _, action in prepared], deadline)
+        results = self.target.bulk(self.engine, [action for _, action in prepared], deadline, witnessed=self.witnessed)
+        mishaps = []
         for (change, _), result in zip(prepared, results, strict=True):
-            if result.status == 200 and change.failure:
+            if amends.is_mishap(change.hit, result, self.technique.field):
+                mishaps.append((change.hit, result))
+                report.counts.conflicts += 1
+            elif result.status == 200 and change.failure:
                 cleared = msgspec.structs.replace(change.hit, seq_no=result.seq_no)
                 report.untagged.append(Untagged(cleared, "failed", change.failure))
                 report.own.append(result.seq_no)
             elif result.status == 200:
                 report.counts.tagged += 1
                 report.own.append(result.seq_no)
-            elif result.created or result.overtaken:
+            elif result.overtaken:
                 report.counts.conflicts += 1
             elif result.rejected and not dialect.refuses_updates(str(result.error)):
                 report.untagged.append(Untagged(change.hit, "failed", _rejection(result)))
             else:
                 report.halt = _halt(self.target.index, result)
-        self._undo(
-            [(change.hit, result) for (change, _), result in zip(prepared, results, strict=True) if result.created]
+        amends.take_back(
+            self.engine, partial(self.target.bulk, self.engine, witnessed=True), mishaps, self.technique.field
         )
-
-    def _undo(self, created: list[tuple[Hit, writes.Written]]) -> None:
-        """Delete the documents that a late write of ours has brought back."""
-        give_up = time.monotonic() + UNDO_SECONDS
-        while created:
-            with contextlib.suppress(EngineError):
-                results = self.target.bulk(self.engine, [writes.undo_creation(*pair) for pair in created])
-                created = [
-                    pair for pair, done in zip(created, results, strict=True) if done.error and not done.overtaken
-                ]
-            if created and time.monotonic() > give_up:
-                ids = ", ".join(hit.id for hit, _ in created)
-                message = f"A late write of ours brought deleted documents back to {self.target.index}. Delete: {ids}"
-                log.error("%s", message)
-                raise Halt("refused", message)
-            time.sleep(0.5 if created else 0)
 
 
 def _parts(changes: Sequence[Change]) -> Iterator[Sequence[Change]]:

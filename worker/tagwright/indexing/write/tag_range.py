@@ -103,20 +103,21 @@ def tag_hits(
     search: Search,
     outcome: Outcome,
     retag: bool = True,
+    quiet: bool = False,
 ) -> Report:
     """Decide, write and record, for documents of one index. What was done is added to `outcome`."""
     started = time.monotonic()
     decision = decide(job, annotator, hits, retag)
     outcome.tagging_seconds += time.monotonic() - started
     _rewrite_unsearchable(search, job, decision)
-    report = carry_out(engine, job, target, decision)
+    report = carry_out(engine, job, target, decision, quiet)
     outcome.counts.add(report.counts)
     outcome.left_outdated |= decision.left_outdated
     return report
 
 
-def carry_out(engine: Engine, job: Job, target: Destination, decision: Decision) -> Report:
-    report = target.write(engine, job, decision.changes)
+def carry_out(engine: Engine, job: Job, target: Destination, decision: Decision, quiet: bool = False) -> Report:
+    report = target.write(engine, job, decision.changes, quiet)
     # After a halt the whole range is done again, and would be counted twice.
     if not report.halt:
         report.counts.unchanged = len(decision.current)
