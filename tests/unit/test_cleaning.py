@@ -86,6 +86,11 @@ def test_stored_text_is_shown_with_only_real_html_parsed():
             "Der Ein-\nund Ausgang der Haus-\ntür in Baden-\nWürttemberg",
             "Der Ein- und Ausgang der Haustür in Baden-Württemberg",
         ),
+        ("Die Kranken- versicherung ist teuer", "Die Krankenversicherung ist teuer"),
+        (
+            "The film was long- the seats were hard- Spielberg- he slept",
+            "The film was long- the seats were hard- Spielberg- he slept",
+        ),
         ("Le gouver-\nnement est peut-\nêtre là", "Le gouvernement est peut-être là"),
         ("Новое прави-\nтельство работает", "Новое правительство работает"),
         ("The of ﬁ ce staﬀ saw a signi ﬁcant ﬂ ood", "The office staff saw a significant flood"),

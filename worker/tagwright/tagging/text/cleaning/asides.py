@@ -38,6 +38,7 @@ _LINE = re.compile(
     r"))",
     re.IGNORECASE,
 )
+_LONGEST_ABSTRACT = 3000
 _QUOTED = re.compile(r"\n>[^\n]*+(?:\n++>[^\n]*+)*+")
 # A quotation, or prose with its lines wrapped.
 _LOOKS_LIKE_MAIL = re.compile(r"\n(?:>|(?<=[^\n]{50}\n)[a-z])")
@@ -56,8 +57,8 @@ def find_asides(bodies: Sequence[str], offsets: Sequence[int], tokens: Tokens) -
     spans = [
         (offset + begin, offset + end)
         for body, offset in zip(bodies, offsets, strict=True)
-        if "\n" in body
-        for begin, end in _spans(body)
+        if "\n" in body or len(body) > _LONGEST_ABSTRACT
+        for begin, end in (_spans(body) if "\n" in body else paper_spans(body))
     ]
     if spans:
         for begin, end in np.searchsorted(tokens.start, np.array(spans, np.int32)).tolist():

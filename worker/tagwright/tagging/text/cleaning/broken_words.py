@@ -35,8 +35,8 @@ _CONJUNCTIONS = word_set(
 _ENDINGS = word_set("ing ings ed er ers es ly tion tions sion ness ment ments ity ive al ful ance ence ous ize ized")
 # These write a compound as one word, so a hyphen before a small letter is nearly always the typesetter's.
 _CLOSED_COMPOUNDS = frozenset(["de", "nl", "sv", "da", "no", "is", "fi", "hu"])
-# In Zipf values: a word that everybody knows, and the logarithm of the billion words that they are counted in.
-_COMMON, _ALL_WORDS = 3.0, 9.0
+# In Zipf values: a word that everybody knows, one such as "the", and the billion words that they are counted in.
+_COMMON, _EVERYDAY, _ALL_WORDS = 3.0, 6.0, 9.0
 
 
 class _Words:
@@ -106,12 +106,15 @@ def _without_hyphens(text: str, words: _Words) -> str:
     zipf = words.zipf(_folded(word) for _, left, right in breaks for word in (left, right, left + right))
     # Within a line, "- " is a dash, unless the text shows by a sure case that its line ends were turned into spaces.
     halves = [(_folded(left), _folded(right)) for _, left, right in breaks]
-    is_typeset = any(zipf[first + second] > min(zipf[first], zipf[second]) for first, second in halves)
+    is_typeset = LANGUAGES[words.language] in _CLOSED_COMPOUNDS or any(
+        zipf[first + second] > min(zipf[first], zipf[second], _COMMON) for first, second in halves
+    )
     cuts = []
     for (found, left, right), (first, second) in zip(breaks, halves, strict=True):
         start, end = found.span()
         same_case = left.isupper() if right.isupper() else right.islower() and not left[1:].isupper()
-        if not (found["line_end"] or is_typeset or max(zipf[first], zipf[second]) < _COMMON):
+        may_be_typeset = is_typeset and (zipf[second] < _EVERYDAY or zipf[first + second] > 0)
+        if not (found["line_end"] or may_be_typeset or max(zipf[first], zipf[second]) < _COMMON):
             continue
         if not same_case or len(left) == 1:
             # "Baden-Württemberg", "COVID-19" and "e-mail" keep their hyphens.

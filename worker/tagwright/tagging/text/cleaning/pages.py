@@ -23,7 +23,7 @@ _MANUAL_SECTION = re.compile(
     r"VERSIONS?|STANDARDS|CONFORMING TO|HISTORY|NOTES|CAVEATS|BUGS|EXAMPLES?|SEE ALSO|DIAGNOSTICS)(?=\n))"
 )
 # The fewest characters on a page, and the fewest pages that show a line to be a header.
-_PAGE, _PAGES = 400, 3
+_PAGE, _PAGES = 200, 3
 
 
 def _without_glyphs(text: str) -> str:
@@ -48,7 +48,7 @@ def _without_letter_spacing(text: str) -> str:
 
 def _without_running_headers(text: str) -> str:
     """A line that comes back page after page, but for its numbers, counts once, or not at all if it names a journal."""
-    if len(text) < _PAGE * (_PAGES - 1) or (len(text) < 3000 and "\f" not in text and "Page " not in text):
+    if len(text) < _PAGE * (_PAGES - 1) or (len(text) < 1500 and "\f" not in text and "Page " not in text):
         return text
     text = f"\n{text}"
     alike: dict[str, list[re.Match[str]]] = defaultdict(list)

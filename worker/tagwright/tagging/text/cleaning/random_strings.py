@@ -25,7 +25,8 @@ SIGN = f"{_ISSUERS}|{_PASSWORD_HASH}|ASIA[A-Z0-9]|eyJ|{_GROUPS}|{_SWITCHING}"
 _CANDIDATE = re2.compile(rf"(?:{_ISSUED})|[\w+/-]*{_SWITCHING}[\w+/-]*=*".encode())
 _IS_ISSUED = re2.compile(_ISSUED.encode())
 _ENCODED_LINES = re2.compile(
-    rb"(?:[A-Za-z0-9+/]{60,}(?:\r?\n[ \t>]*)?)+(?:[A-Za-z0-9+/]*=+|[A-Za-z0-9+/]{4,}(?m:\r?$))?"
+    rb"data:[\w.+/-]+;base64,[\w+/=]*"
+    rb"|(?:[A-Za-z0-9+/]{60,}(?:\r?\n[ \t>]*)?)+(?:[A-Za-z0-9+/]*=+|[A-Za-z0-9+/]{4,}(?m:\r?$))?"
 )
 _PIECE = re.compile(r"[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]|\d++")
 _WORD_LIKE = re.compile(

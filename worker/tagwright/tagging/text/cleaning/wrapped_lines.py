@@ -110,14 +110,19 @@ def _runs_on(
         hangs = opening - lines[after, START] > start - lines[line, START]
         if not hangs and not (goes_on_small and width >= _SURELY_PROSE and filled >= 0.9):
             return False
+    # Lines that a person broke by hand are uneven, so a line that is surely part of a sentence need not be full.
+    mid_sentence = continues or kind[first] == f.SMALL_LETTER or lines[line, PAUSES] > 0
     if goes_on_small:
-        return bool(filled >= 0.7 and lines[line, SMALL] and (width >= _SURELY_PROSE or lines[after, IN_PROSE]))
+        least = 0.35 if lines[after, IN_PROSE] and (continues or lines[line, SMALL] >= 5) else 0.7
+        return bool(filled >= least and lines[line, SMALL] and (width >= _SURELY_PROSE or lines[after, IN_PROSE]))
     # Before a capital, the line could be a heading, or a field of a form or a mail.
-    if filled < 0.85 or not lines[after, IN_PROSE] or 3 * lines[line, SMALL] < max(lines[line, WORDS], 6):
+    if not lines[after, IN_PROSE] or 3 * lines[line, SMALL] < max(lines[line, WORDS], 6):
         return False
     if points[opening_end - 1] == ord(":") or _opens_sentence(points, opening, opening_end):
         return False
-    if continues or kind[first] == f.SMALL_LETTER or lines[line, PAUSES]:
+    if filled < (0.55 if mid_sentence and lines[line, SMALL] >= 4 else 0.8):
+        return False
+    if mid_sentence:
         return True
     last = lines[line, LAST]
     is_field = points[lines[line, FIRST_END] - 1] == ord(":")
@@ -152,7 +157,7 @@ _LONE_CHARACTER = re.compile(rf" [{_UNSPACED}](?= )")
 _FORMER_BREAK = re.compile(rf" (?<=[^\s(:]{{11}}[{_UNSPACED}] )(?=[{_UNSPACED}](?:\S{{11}}|\S*。))")
 _ENDS_UNSPACED = re.compile(rf"[{_UNSPACED}]\Z")
 _GOES_ON_UNSPACED = re.compile(rf"(?![一二三四五六七八九十]++[、.]|第.{{1,4}}[章节節条條]|・)[{_UNSPACED}]")
-_NARROWEST_UNSPACED = 12
+_NARROWEST_UNSPACED = 10
 
 
 def _closed_up(text: str) -> str:
