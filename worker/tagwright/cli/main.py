@@ -18,6 +18,7 @@ Command = Callable[..., None]
 
 COMMANDS = (
     "tag",
+    "learn",
     "init",
     "backfill",
     "run",

@@ -32,6 +32,8 @@ METHODS = {
     "weighted-features": Entry("keywords.weighted_features:WeightedFeatures", "vectors"),
     "word-vectors": Entry("keywords.word_vectors:WordVectors", "vectors"),
     "ensemble": Entry("keywords.ensemble:Ensemble"),
+    "fitted": Entry("keywords.fitted.fitted_keywords:FittedKeywords"),
+    "topics": Entry("topics.assigning:Topics"),
     "linear": Entry("categories.linear:Linear"),
     "svm": Entry("categories.svm:Svm"),
     "random-forest": Entry("categories.random_forest:RandomForest"),

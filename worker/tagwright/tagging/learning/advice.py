@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from tagwright.tagging.config.settings import TaggerSettings
 from tagwright.tagging.keywords.fitted.keyword_table import read_keywords
 from tagwright.tagging.model_folder import read_manifest
-from tagwright.tagging.topics.assigning import LearnedOptions
+from tagwright.tagging.topics.assigning import LEARNED_TABLE, LearnedOptions
 
 
 class Proposal(NamedTuple):
@@ -33,7 +33,7 @@ def read_advice(settings: TaggerSettings) -> Advice:
         return Advice()
     if settings.method == "topics":
         return Advice(unassigned=read_manifest(options.model).summary["unassigned"])
-    rows = read_keywords(options.table or options.model / "learned.csv").values()
+    rows = read_keywords(options.table or options.model / LEARNED_TABLE).values()
     proposals = [
         Proposal("block" if row.action == "block?" else "merge", row.tag, row.into, row.reason, row.documents)
         for row in rows

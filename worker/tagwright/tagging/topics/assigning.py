@@ -7,6 +7,9 @@ from pydantic import Field
 from tagwright.tagging.method import Method, Options, Tag
 from tagwright.tagging.text.batch import Batch
 
+# In a model's folder: its table as `learn` wrote it, against which an owner's edits show.
+LEARNED_TABLE = "learned.csv"
+
 
 class LearnedOptions(Options):
     model: Path = Field(description="A model that `tagwright learn` made for this method.")

@@ -14,10 +14,10 @@ from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.phrases.noun_phrases import owners, span_keys
 
 MAX_FILE_CHARS = 10_000_000
-# A sentence is boilerplate from this many documents on, and this share of them.
-_FEWEST, _LEAST_SHARE = 10, 0.02
-# A short line may be a document's own subject, as under "Category", unless a great many have it.
-_SHORT_TOKENS, _SHORT_SHARE = 5, 0.25
+_FEWEST = 5
+# From each length in tokens on, the share of the documents that makes a sentence boilerplate. A short line may be a
+# document's own subject, as under "Category", unless a great many have it.
+_SHARES = ((12, 0.01), (5, 0.02), (0, 0.25))
 _MOST_SENTENCES, _LONGEST_CHARS = 5000, 1500
 
 
@@ -67,7 +67,7 @@ def repeated_sentences(batches: Iterable[Batch]) -> list[str]:
     found = [
         (-counts[key], text)
         for key, (text, length) in written.items()
-        if counts[key] >= documents * (_SHORT_SHARE if length < _SHORT_TOKENS else _LEAST_SHARE)
+        if counts[key] >= documents * next(share for shortest, share in _SHARES if length >= shortest)
         and len(text) <= _LONGEST_CHARS
     ]
     return [text for _, text in sorted(found)[:_MOST_SENTENCES]]

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.text.phrases.noun_phrases import owners, span_keys
+from tagwright.tagging.topics.assigning import LEARNED_TABLE
 from tagwright.tagging.topics.neighbours import unit
 from tagwright.tagging.topics.space import WordSpace, cosines, learned_arrays, open_space, save_learned
 from tagwright.tagging.topics.topic_table import SEPARATOR, Topic, path_of, read_topics, write_topics
 
-FILE, LEARNED_TABLE = "centres.safetensors", "learned.csv"
+FILE = "centres.safetensors"
 # The cosine that a text needs for a broad topic and for a narrow one.
 BROAD, NARROW = 0.35, 0.62
 # A second topic needs this share of the first one's cosine.
@@ -85,6 +86,11 @@ class Tree:
         broad = _leaders((np.maximum.reduceat(narrow, self._starts, axis=1) + own) / 2, BROAD, SECOND_BROAD)
         narrow = _leaders(narrow * (broad[:, self._broad] > 0), NARROW, SECOND_NARROW)
         return broad, narrow[:, np.argsort(self._order)]
+
+    def nearest(self, vectors: NDArray[np.float32]) -> NDArray[np.int64]:
+        """Each text's row in `centres`, or -1 where it is near none."""
+        scores = cosines(vectors, self.centres.vectors)
+        return np.where(scores.max(axis=1) >= NARROW, scores.argmax(axis=1), -1)
 
 
 def _tags(path: Sequence[Topic]) -> list[str]:
