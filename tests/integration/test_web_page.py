@@ -154,7 +154,7 @@ def test_curation_and_status(page, engine, index_name):
     put(engine, index_name, 12)
     put(engine, index_name, {"exact": b'{"text":"Heat pumps","price":1.10}'})
     engine.request("PUT", f"/{index_name}/_settings", {"index.final_pipeline": index_name})
-    backfill(engine, index_name)
+    backfill(engine, index_name, external_versions="none")
     first, second, *_ = keywords(engine, index_name)["0"]
     with serving(engine, index_name, curate=True) as api:
         page.goto(f"{api.url}/?view=document&index={index_name}&id=0")
