@@ -61,7 +61,8 @@ def _without_running_headers(text: str) -> str:
         opens_pages = all("\f" in line[0] for line in lines[1:])
         apart = sum(after.start() - before.end() >= _PAGE for before, after in pairwise(lines))
         if opens_pages or apart >= max(_PAGES - 1, len(lines) // 2):
-            dropped += lines if _PUBLICATION.search(lines[0][1]) else lines[1:]
+            is_sentence = sum(word.islower() and len(word) > 3 for word in lines[0][1].split()) > 2
+            dropped += lines if _PUBLICATION.search(lines[0][1]) and not is_sentence else lines[1:]
     return spliced(text, sorted(line.span(1) for line in dropped), "")[1:]
 
 
