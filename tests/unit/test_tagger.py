@@ -1,4 +1,6 @@
+import json
 import random
+import shutil
 from decimal import Decimal
 from pathlib import Path
 
@@ -125,3 +127,14 @@ def test_min_score_and_top():
     [some] = Tagger({"taggers": {"keywords": {"min_score": least}}}).scored(corpus(1))
     assert some["keywords"] == [tag for tag in every["keywords"] if tag.score >= least]
     assert Tagger(top=2).scored(corpus(1)) == [{"keywords": every["keywords"][:2]}]
+
+
+def test_a_model_reads_the_fields_that_it_learned_from_unless_others_are_named(tmp_path):
+    shutil.copytree(MODEL, model := tmp_path / "model")
+    manifest = json.loads((model / "model.json").read_text())
+    (model / "model.json").write_text(json.dumps(manifest | {"fields": ["story"]}))
+    [row] = Tagger(model=model).tag([{"story": "A rocket engine, an astronaut, a lunar orbit."}])
+    assert row["categories"] == ["space"] and "rocket engine" in row["keywords"]
+    config = {"taggers": {"keywords": {}, "topic": {"model": model}}}
+    assert [one.fields for one in Tagger(config).pipeline.taggers.values()] == [(), ("story",)]
+    assert Tagger(config, fields="text").pipeline.source_fields == ("text",)
