@@ -12,7 +12,7 @@ from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.neural import neural_training, word_network
 from tagwright.tagging.training import train
 
-QUICK = {"epochs": 3, "batch_size": 16}
+QUICK = {"epochs": 3, "batch_size": 16, "vectors": "none"}
 
 
 def tagger(folder, **options):
@@ -65,7 +65,7 @@ def test_several_labels_a_document(tmp_path):
 
 
 def test_a_dozen_examples_are_enough_to_start(tmp_path):
-    train("cnn", *labelled_texts(16), tmp_path)
+    train("cnn", *labelled_texts(16), tmp_path, {"vectors": "none"})
     assert labels_of(tmp_path, list(TOPICS.values())) == [[label] for label in TOPICS]
 
 
@@ -79,7 +79,7 @@ def test_pretrained_vectors_carry_a_label_to_words_never_seen(tmp_path):
     train("cnn", *labelled_texts(200), tmp_path / "model", QUICK | {"vectors": str(tmp_path / "words.vec")})
     (tmp_path / "words.vec").unlink()
     documents = [f"the {word} and some new {word} {word} of today" for word in near.values()]
-    assert labels_of(tmp_path / "model", documents) == [[label] for label in near]
+    assert labels_of(tmp_path / "model", documents, label_foreign=True) == [[label] for label in near]
 
 
 def test_vectors_of_another_language_are_refused(tmp_path):
@@ -90,7 +90,9 @@ def test_vectors_of_another_language_are_refused(tmp_path):
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     data = labelled_texts(120, noise=1.0)
-    summary = train("cnn", *data, tmp_path, {"epochs": 50, "patience": 2, "batch_size": 3, "held_out": 0.3}).summary
+    summary = train(
+        "cnn", *data, tmp_path, QUICK | {"epochs": 50, "patience": 2, "batch_size": 3, "held_out": 0.3}
+    ).summary
     assert len(summary["history"]) == summary["best_epoch"] + 2
     assert summary["recall"] == pytest.approx(max(epoch["held_out_accuracy"] for epoch in summary["history"]), abs=1e-3)
 

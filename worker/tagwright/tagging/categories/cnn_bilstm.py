@@ -25,6 +25,9 @@ class BiLstm(nn.Module):
         self.backwards = nn.LSTM(width, UNITS, batch_first=True)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        if self.training:
+            # As in Keras, which the thesis uses: a text loses the same inputs at every word.
+            words = words * functional.dropout(torch.ones_like(words[:, :1]), DROPOUT)
         texts = torch.arange(len(words), device=words.device)[:, None]
         # [texts, words]: each text's places from its last word to its first, then those of its padding.
         mirror = (lengths[:, None] - 1 - torch.arange(words.shape[1], device=words.device)) % words.shape[1]

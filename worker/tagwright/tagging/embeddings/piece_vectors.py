@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from tokenizers import Tokenizer
 from tagwright.errors import TagwrightError
 from tagwright.tagging.compute.mapped_arrays import mapped_arrays
 from tagwright.tagging.embeddings.rows import summed_rows
+from tagwright.tagging.text.word_hashes import hash_words
 
 # The table's name in BERT and its kin, and in model2vec.
 _TABLES = ("word_embeddings.weight", "tok_embeddings.weight", "embeddings")
@@ -43,8 +45,14 @@ class PieceVectors:
         return sums
 
     def commonest(self, count: int) -> tuple[NDArray[np.uint64], NDArray[np.float32]]:
-        """None: the table holds pieces of words."""
-        return np.empty(0, np.uint64), np.empty((0, self.dimensions), np.float32)
+        """The pieces that are whole words. A tokenizer numbers the commoner ones first."""
+        pieces = (self._tokenizer.id_to_token(number) or "" for number in range(self._tokenizer.get_vocab_size()))
+        words = list(
+            islice(dict.fromkeys(word for one in pieces if (word := one.lstrip("▁Ġ").lower()).isalpha()), count)
+        )
+        hashes = hash_words(words)
+        first = np.sort(np.unique(hashes, return_index=True)[1])
+        return hashes[first], self.of(words)[first]
 
 
 @lru_cache(maxsize=4)

@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.support.known_words import in_batches
-from tagwright.tagging.embeddings.encoder import Encoder
 from tagwright.tagging.text import flags
 from tagwright.tagging.text.batch import Batch, Text
+
+if TYPE_CHECKING:
+    from tagwright.tagging.embeddings.encoder import Encoder
 
 # A tokenizer spells out any string. It takes real words in pieces of about this many letters, and noise in smaller.
 LETTERS_A_PIECE = 4
@@ -29,7 +32,7 @@ def running_texts(batch: Batch) -> list[str]:
     return [" ".join(f"{text.title} {text.body}".split()) for text in batch.plain]
 
 
-def has_familiar_word(batch: Batch, encoder: Encoder, most_words: int) -> NDArray[np.bool_]:
+def has_familiar_word(batch: Batch, encoder: "Encoder", most_words: int) -> NDArray[np.bool_]:
     """Whether the encoder knows any of each text's first words. Most texts are settled by their very first."""
     first, rows = batch.tokens.first.tolist(), batch.words.of_token
     verdicts: dict[int, bool] = {}
@@ -43,7 +46,7 @@ def has_familiar_word(batch: Batch, encoder: Encoder, most_words: int) -> NDArra
     return np.array([any(map(familiar, tokens)) for tokens in openings], np.bool_)
 
 
-def is_familiar(word: str, token_flags: int, encoder: Encoder) -> bool:
+def is_familiar(word: str, token_flags: int, encoder: "Encoder") -> bool:
     if word.isascii() and not any(map(str.isalpha, word)):
         return False
     pieces = encoder.tokenizer.encode(f" {word}", add_special_tokens=False).ids

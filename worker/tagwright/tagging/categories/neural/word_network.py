@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field
 
+from tagwright.tagging.categories.neural.encoder_input import main_language
 from tagwright.tagging.categories.neural.neural_training import (
     NeuralTraining,
     Trainer,
@@ -23,19 +24,23 @@ from tagwright.tagging.categories.support.classifier import Classifier, Classifi
 from tagwright.tagging.categories.support.known_words import KnownWords, in_batches, opening_words
 from tagwright.tagging.categories.support.scores import Scores
 from tagwright.tagging.embeddings.devices import device, fastest_float
+from tagwright.tagging.embeddings.hub import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from tagwright.tagging.method import TrainingOptions
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:
     from tagwright.tagging.categories.support.task import Task
 
+NO_VECTORS = "none"
 USUAL_EPOCHS = 6
 LENGTH_STEP = 16
 WORDS_AT_ONCE = 4096
 
 
 class WordNetworkTraining(NeuralTraining):
-    vectors: Path | str | None = Field(None, description="Pretrained word vectors. Without them, they are learned.")
+    vectors: Path | str | None = Field(
+        None, description="Pretrained word vectors, or none. The default is an encoder's for the documents' language."
+    )
     max_tokens: int = Field(256, ge=8, le=1024, description="How many words of a text are read.")
     learning_rate: float = Field(2e-3, gt=0, le=1, description="The highest rate, between warm-up and decay.")
 
@@ -61,12 +66,11 @@ class WordNetwork(Classifier[ClassifierOptions]):
     @classmethod
     def fit(cls, task: "Task", options: WordNetworkTraining) -> Fit:
         texts = [words for batch in in_batches(task.texts) for words in opening_words(batch, options.max_tokens)]
-        words, table = (
-            pretrained_table(texts, task, options.vectors) if options.vectors else learnable_table(texts, task)
-        )
+        source = options.vectors or (ENGLISH_MODEL if main_language(task.texts) == "en" else MULTILINGUAL_MODEL)
+        words, table = learnable_table(texts, task) if source == NO_VECTORS else pretrained_table(texts, task, source)
         torch.manual_seed(task.seed)
         network = Network(torch.from_numpy(table), cls.layers_type, len(task.labels))
-        network.embedding.requires_grad_(options.vectors is None)
+        network.embedding.requires_grad_(source == NO_VECTORS)
         start_at_label_shares(network.dense[-1], task)
         ids = [words.ids(text) for text in texts]
         trainer = Trainer(network, {network: options.learning_rate}, ids, task, options)
