@@ -159,6 +159,12 @@ def test_a_wrong_endpoint_or_model_stops_the_run_early(status, message, endpoint
     assert len(endpoint.asked) <= 40
 
 
+def test_a_teacher_with_one_answer_makes_no_model(endpoint, tmp_path):
+    endpoint.answer = lambda body: (200, "None of these")
+    with pytest.raises(TagwrightError, match="same answer"):
+        taught(tmp_path, corpus(30), "--names", "sport,cooking", "--teacher", "m", "--teacher-url", endpoint.url)
+
+
 def test_answers_are_checked_against_the_labels():
     teacher = ChatTeacher({"politics": "", "gun politics": "", "C++": "code"}, chat.Chat("http://localhost/v1", "m"))
     answers = {

@@ -93,10 +93,10 @@ class Course:
             [self.texts[row] for row in rows], [answers[row] or [] for row in rows], weights[rows].tolist()
         )
         uses = Counter(label for labels in taught.labels for label in labels)
-        if self.teacher and len(uses) < 2 and all(taught.labels):
+        if self.teacher and len(uses) + (not all(taught.labels)) < 2:
             raise TagwrightError(
-                f"The teacher gave every document the label {next(iter(uses), None)!r}. "
-                "Describe each label in a line, or give documents of the other labels too."
+                f"The teacher gave every document the same answer, {next(iter(uses), 'none of these')!r}. "
+                "Describe each label in a line, name a better teacher, or give documents of the other labels too."
             )
         # A name that no document got stays in the model, which learns it from its description.
         for label, description in self.teacher.descriptions.items() if self.teacher else ():
