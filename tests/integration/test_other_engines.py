@@ -38,7 +38,7 @@ def test_an_index_is_tagged_searched_and_restored(url, cluster, cluster_name):
     index_sample(engine, index, number_of_replicas=1)
 
     output = tagwright("backfill", index, "--settle", 0, "--workers", 1, **variables)
-    assert "Warning" not in output
+    assert "Warning" not in output and f"backfill {index} --learn" in output
     assert_sample_tagged(engine, index)
     status = json.loads(tagwright("status", index, "--json", **variables))
     assert (status["tagged"], status["pending"]) == (len(DOCUMENTS), 0)

@@ -1,26 +1,29 @@
 """`tagwright backfill`: tag what is there, then exit."""
 
 import logging
+import shlex
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tagwright.cli.feed_options import Feeding
 from tagwright.cli.feeding import (
-    announce,
     check_finished,
     confirm,
     open_feed,
     print_counts,
     print_samples,
     sample_tags,
-    version_question,
 )
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
+from tagwright.cli.planning import announced_plan
 from tagwright.cli.terminal import now_and_then
 from tagwright.errors import TagwrightError
 
@@ -44,33 +47,27 @@ def backfill(
     from tagwright.engine.state import Store
     from tagwright.indexing.feed import upkeep
     from tagwright.indexing.feed.catch_up import Backfill
-    from tagwright.indexing.jobs import preflight
     from tagwright.indexing.jobs.records import Failure
 
     start_logging(as_json)
     engine = connect(url)
-    plan = preflight.plan(
-        engine,
-        index,
-        preflight.Choices(*choices),
-        like=like,
-        external_versions=feeding.external_versions,
-        ask=version_question(as_json),
-    )
-    announce(plan)
-    if plan.job and not plan.changes_pipeline and plan.job.config != plan.pipeline.id:
-        log.info("This release tags differently. Every document is read again, and written where its tags change.")
+    planned = partial(announced_plan, engine, url, index, choices, feeding, as_json, like=like)
     if dry_run:
-        print_samples(sample_tags(engine, plan), as_json)
+        with tempfile.TemporaryDirectory() as scratch:
+            print_samples(sample_tags(engine, planned(scratch=Path(scratch, "learned"))), as_json)
         log.info("This was a dry run. Nothing was changed.")
         return
+    plan = planned()
+    if plan.job and not plan.changes_pipeline and plan.job.config != plan.pipeline.id:
+        log.info("This release tags differently. Every document is read again, and written where its tags change.")
     confirm(plan, feeding.yes, as_json)
     with open_feed(engine, url, plan, feeding, retag=True) as (feed, stop), _progress(as_json) as show:
         work = Backfill(feed)
         finished = work.run(stop.is_set, lambda: show(feed.counts.total, work.expected, feed.rate))
     print_counts(feed.counts, as_json, finished=finished, unfinished=work.unfinished)
     if not finished:
-        log.info("Interrupted. Run the same command again to resume.")
+        how = "with neither --learn nor pipeline options" if feeding.learn else "again"
+        log.info("Interrupted. Run the same command %s to resume.", how)
         raise typer.Exit(130)
     check_finished(work.unfinished)
     upkeep.finish(engine, feed.job, feeding.settle)
@@ -79,6 +76,9 @@ def backfill(
         raise TagwrightError(
             f"{untagged:,} left untagged. `tagwright status {index}` says why, and `retry` tries again."
         )
+    if plan.job is None and not choices.config and not feeding.learn and feed.counts.tagged:
+        again = shlex.join(["tagwright", "backfill", index, "--learn"])
+        log.info("For topics, and keywords that are fitted to this index, try --learn: %s", again)
 
 
 @contextmanager

@@ -34,6 +34,7 @@ Yes = Annotated[
     bool,
     Option("--yes", "-y", envvar="TAGWRIGHT_YES", help="Empty the facets that a new pipeline drops, without asking."),
 ]
+Learn = Annotated[bool, Option("--learn", help="First learn topics and fitted keywords from the index itself.")]
 TaskTimeout = Annotated[
     float,
     Option(
@@ -43,6 +44,7 @@ TaskTimeout = Annotated[
 
 
 class Feeding(NamedTuple):
+    learn: Learn = False
     broker: Broker = None
     workers: Workers = None
     settle: Settle = application.SETTLE_SECONDS

@@ -4,10 +4,11 @@ import logging
 import threading
 
 from tagwright.cli.feed_options import Feeding
-from tagwright.cli.feeding import announce, confirm, open_feed, print_counts, version_question
+from tagwright.cli.feeding import confirm, open_feed, print_counts
 from tagwright.cli.logs import start_logging
 from tagwright.cli.monitoring import Monitoring
 from tagwright.cli.options import DEFAULT_URL, Index, Json, PipelineOptions, Url
+from tagwright.cli.planning import announced_plan
 
 log = logging.getLogger(__name__)
 
@@ -24,19 +25,10 @@ def run(
     """Tag what is in an index, and then each new or edited document, until stopped."""
     from tagwright.engine.rest import connect
     from tagwright.indexing.feed import metrics, upkeep
-    from tagwright.indexing.jobs import preflight
 
     start_logging(as_json)
     engine = connect(url)
-    plan = preflight.plan(
-        engine,
-        index,
-        preflight.Choices(*choices),
-        external_versions=feeding.external_versions,
-        may_be_empty=True,
-        ask=version_question(as_json),
-    )
-    announce(plan)
+    plan = announced_plan(engine, url, index, choices, feeding, as_json, may_be_empty=True)
     confirm(plan, feeding.yes, as_json)
     with open_feed(engine, url, plan, feeding, retag=False) as (feed, stop):
         if plan.job and plan.job.config != feed.job.config:

@@ -84,10 +84,12 @@ def plan(
     may_be_empty: bool = False,
     inline: bool = False,
     ask: Ask | None = None,
+    under_any_name: bool = False,
 ) -> Plan:
     """With `inline`, tags are added before indexing, so what only a write-back would damage is no obstacle.
 
-    `ask` is called at most once. Without it, an index that needs an answer is refused.
+    `ask` is called at most once. Without it, an index that needs an answer is refused. With `under_any_name`,
+    a job's pipeline may be changed through another name than its own.
     """
     dialect.check_engine(engine)
     check_named(target)
@@ -111,7 +113,7 @@ def plan(
             ownership.current_config(engine, job),
         )
         if job.target != target:
-            _check_name(engine, result, job, like=bool(like))
+            _check_name(engine, result, job, like=bool(like), may_change=under_any_name)
         if pipeline.output != job.output:
             raise TagwrightError(
                 f"The job keeps its tags in {job.output!r}, where they would go stale if it wrote to "
@@ -124,10 +126,10 @@ def plan(
     return result
 
 
-def _check_name(engine: Engine, result: Plan, job: Job, like: bool) -> None:
+def _check_name(engine: Engine, result: Plan, job: Job, like: bool, may_change: bool) -> None:
     """A job can be reached through any name for its indices, but its pipeline is changed only under its own."""
     its_own = ownership.index_uuids(engine, job.target).keys()
-    if result.changes_pipeline and (like or its_own):
+    if result.changes_pipeline and not may_change and (like or its_own):
         raise TagwrightError(
             f"{result.target} is tagged by the job on {job.target!r}, with another pipeline. Leave the pipeline "
             f"options out, or change that job: give them with the name {job.target}."

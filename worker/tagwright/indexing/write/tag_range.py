@@ -72,7 +72,8 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
         return
     hits, reached = reader.page(task.spans, candidates(job, annotator.corrections, task.view.filter), task.limit)
 
-    report = tag_hits(engine, job, annotator, target, hits, partial(reader.first, source=False), outcome, task.retag)
+    search = partial(reader.first, source=False)
+    report = tag_hits(engine, job, annotator, target, hits, search, outcome, task.retag, task.quiet)
     outcome.documents, outcome.size = len(hits), sum(len(hit.source) for hit in hits)
     outcome.seconds = time.monotonic() - started
     # A correction made while we worked may have missed these documents. The feed then has to read them back.
