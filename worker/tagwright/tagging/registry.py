@@ -43,12 +43,14 @@ METHODS = {
     "lstm": Entry("categories.lstm:Lstm", "torch"),
     "transformer": Entry("categories.transformer:Transformer", "torch"),
     "zero-shot": Entry("categories.zero_shot:ZeroShot", "torch"),
+    "entities": Entry("entities.named_entities:Entities"),
 }
 
 EXTRAS = {
     "vectors": ("gensim", "huggingface_hub", "tokenizers"),
     "fasttext": ("fasttext",),
     "torch": ("torch", "transformers"),
+    "spacy": ("spacy",),
     "web": ("aiohttp", "fastapi", "uvicorn"),
     "demo": ("rattler", "aiohttp", "fastapi", "uvicorn"),
     "aws": ("botocore",),
