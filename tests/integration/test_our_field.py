@@ -19,7 +19,7 @@ SHAPES = {
     "whole": lambda ours: {"autotags": ours},
     "no details": lambda ours: {"autotags": {"keywords": ours["keywords"]}},
     "only details": lambda ours: {"autotags": {"_details": ours["_details"] | {"format": 1, "taggers": OLD_DETAILS}}},
-    "broken details": lambda ours: {"autotags": ours | {"_details": {"format": 2, "taggers": "Vantongeren"}}},
+    "broken details": lambda ours: {"autotags": ours | {"_details": {"format": 2, "facets": "Vantongeren"}}},
     "dotted": lambda ours: {"autotags.keywords": ours["keywords"]},
     "dotted as well": lambda ours: {"autotags": ours, "autotags.keywords": ours["keywords"]},
     "in a list": lambda ours: {"autotags": [ours]},
@@ -83,6 +83,14 @@ def test_the_applications_own_value_is_refused(engine, index_name, own):
     with pytest.raises(TagwrightError, match="own values in autotags, as in the document 'own'"):
         backfill(engine, index_name)
     assert (find_job(engine, index_name), writes(engine, index_name)) == (None, 51)
+
+
+@pytest.mark.parametrize("key", ["keywords", "by"])
+def test_the_applications_own_object_is_refused_where_it_is_mapped(engine, index_name, key):
+    create(engine, index_name, properties={"autotags": {"properties": {key: {"type": "keyword"}}}})
+    put(engine, index_name, {"own": document(1, autotags={key: ["mine"]})})
+    with pytest.raises(TagwrightError, match="own values in autotags"):
+        backfill(engine, index_name)
 
 
 def test_an_own_value_that_the_first_look_missed_is_not_overwritten(engine, index_name, monkeypatch):

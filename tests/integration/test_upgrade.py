@@ -68,6 +68,13 @@ def test_serve_inline_and_workers_need_no_feed_to_have_started(engine, index_nam
     assert ownership.find_job(engine, index_name).config == OLD
 
 
+def test_an_index_without_our_mapping_takes_copies_in_both_formats(engine, index_name, old_job):
+    [stamp] = Stamper(engine).stamp(index_name, [("9", document(1))])
+    copies = sources(engine, index_name) | {"9": {"autotags": stamp}}
+    put(engine, f"{index_name}-copy", copies)
+    assert sources(engine, f"{index_name}-copy") == copies
+
+
 def test_the_same_options_under_another_name_are_no_change(engine, index_name, old_job):
     engine.request("PUT", f"/{index_name}/_alias/{index_name}-alias")
     with open_feed(engine, f"{index_name}-alias", method="auto") as feed:

@@ -34,7 +34,7 @@ PACKED_TAGS = {
         "format": 2,
         "config": "e118aac6cc1e828b",
         "fingerprint": "5d0c1f6b9a7e",
-        "taggers": [["keywords", "UyAx9PwB", ["Mice"]]],
+        "facets": [["keywords", "UyAx9PwB", ["Mice"]]],
     },
 }
 COUNTS = {"tagged": 5, "unchanged": 4, "skipped": 3, "failed": 2, "conflicts": 1}

@@ -50,8 +50,16 @@ class Technique:
         # An update cannot take a key out without a script, which many clusters forbid. A null indexes nothing.
         wants_update = self.obstacle is not None or (value is not None and not strays)
         if wants_update and survives_update(bytes(hit.source), self.vectors if self.obstacle else ()):
-            return writes.update(hit, {self.field: value, **dict.fromkeys(strays)})
+            return writes.update(hit, {self.field: self._replacing(change), **dict.fromkeys(strays)})
         return writes.reindex(hit, self._source(change, strays)) if self.obstacle is None else None
+
+    def _replacing(self, change: Change) -> dict[str, Any] | None:
+        """The value for an update, which would merge the new details with the old unless each old key is nulled."""
+        earlier = change.source.get(self.field)
+        old = earlier.get("_details") if isinstance(earlier, dict) else None
+        if change.value is None or not isinstance(old, dict):
+            return change.value
+        return change.value | {"_details": dict.fromkeys(old) | change.value["_details"]}
 
     def _source(self, change: Change, strays: list[str]) -> bytes:
         raw, value, earlier = bytes(change.hit.source), change.value, change.source.get(self.field)

@@ -54,15 +54,16 @@ class Details(NamedTuple):
 
 
 def encode(config: str, fingerprint: str, tags: Mapping[str, list[Tag]], computed: Mapping[str, list[Tag]]) -> Any:
-    # `taggers` is a list because an update replaces lists, whereas it merges objects and never drops their keys.
-    taggers = []
+    # `facets` is a list because an update replaces lists, whereas it merges objects and never drops their keys.
+    # Format 1 called it `taggers`. Under one name, an index that maps it dynamically would reject one of the formats.
+    facets = []
     for name, found in tags.items():
         packed, listed = _pack(found)
         entry: list[Any] = [name, packed, listed]
         if (before := computed.get(name, [])) is not found:
             entry.append([(tag.name, _thousandths(tag.score) / 1000, tag.spelling) for tag in before])
-        taggers.append(entry)
-    return {"format": FORMAT, "config": config, "fingerprint": fingerprint[:FINGERPRINT_CHARS], "taggers": taggers}
+        facets.append(entry)
+    return {"format": FORMAT, "config": config, "fingerprint": fingerprint[:FINGERPRINT_CHARS], "facets": facets}
 
 
 def decode(raw: Any, held: Callable[[str], list[str]]) -> Details | None:
@@ -77,7 +78,7 @@ def decode(raw: Any, held: Callable[[str], list[str]]) -> Details | None:
         if found == 1:
             entries = msgspec.convert(raw.get("taggers"), list[_Plain])
         else:
-            entries = msgspec.convert(raw.get("taggers"), list[_Packed])
+            entries = msgspec.convert(raw.get("facets"), list[_Packed])
     except msgspec.ValidationError:
         return None
     facets = {

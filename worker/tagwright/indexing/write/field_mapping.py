@@ -54,12 +54,11 @@ def check_unused(
 ) -> None:
     """Refuse a field in which the application keeps values of its own: our mapping would get its writes rejected.
 
-    Where the engine maps no new fields, no search finds those values, so the newest documents are read: `share` of
+    Where the engine maps no new fields, no search finds such values, so the newest documents are read: `share` of
     `MOST_SCANNED`.
     """
-    declared = mapping.get("properties", {}).get(output, {})
-    dynamic = str(declared.get("dynamic", mapping.get("dynamic", True))).lower()
-    if "_details" in mapped_keys(mapping, output) or dynamic in ("true", "strict"):
+    shows_all = str(mapping.get("dynamic", True)).lower() in ("true", "strict")
+    if "_details" in mapped_keys(mapping, output) or (shows_all and output not in mapping.get("properties", {})):
         return
     copied, bare = False, None
     for hit in reads.newest(engine, index, [output, f"{output}.*"], math.ceil(share * MOST_SCANNED)):
