@@ -48,6 +48,9 @@ class Searcher:
 
         def listing() -> Body:
             query = self._query(selection)
+            if not selection.text and not selection.wanted:
+                # In the index's own order those without tags would come first, since the others were written again.
+                query = {"bool": {"filter": query, "should": self._tagged()}}
             return {"from": start, "size": size, "track_total_hits": False, "query": query, "_source": self._source}
 
         # Counts have searches of their own: the engine caches only those without hits, and every page shares them.
@@ -130,8 +133,7 @@ class Searcher:
 
     def tagged_sample(self, size: int) -> list[Hit]:
         """Some documents that have tags, with nothing but those."""
-        query = {"constant_score": {"filter": having_any(map(self._path, self.taggers))}}
-        body = {"size": size, "query": query, "_source": [self.output], "track_total_hits": False}
+        body = {"size": size, "query": self._tagged(), "_source": [self.output], "track_total_hits": False}
         return hits_of(*self._search(lambda: [body]))
 
     def documents(
@@ -153,6 +155,9 @@ class Searcher:
 
     def _path(self, tagger: str) -> str:
         return f"{self.output}.{tagger}"
+
+    def _tagged(self) -> Query:
+        return {"constant_score": {"filter": having_any(map(self._path, self.taggers))}}
 
     def _terms(self, tagger: str, size: int, **options: Any) -> Body:
         # A tag is undercounted by each shard that leaves it off its list, so the lists are long.

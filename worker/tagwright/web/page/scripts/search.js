@@ -11,7 +11,7 @@ import { chip, cloud, tagName, tone } from "./tags.js";
 
 // Facets are shorter where there are many, so that the next one is in sight.
 const FEW_FACETS = 2;
-const SHORT_FACET = 7;
+const SHORT_FACET = 8;
 
 function searchBox() {
   const placeholder = "Search, or start typing a tag";
@@ -106,7 +106,7 @@ export function searchView(about) {
   function drawFacets(state, counts) {
     // Taggers are not known in advance: the first tags may be written while the page is open.
     const names = topicsFirst(Object.keys(counts));
-    const short = (name) => (names.length > FEW_FACETS && kindOf(name) !== "topics" ? SHORT_FACET : undefined);
+    const short = (name) => (names.length > FEW_FACETS || kindOf(name) === "topics" ? SHORT_FACET : undefined);
     if (names.join() !== [...facets.keys()].join()) {
       facets.clear();
       names.forEach((name) => facets.set(name, facet(name, about, short(name))));
