@@ -7,9 +7,9 @@ from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
 from tagwright.engine.search import Choice, Count, Selection
-from tagwright.engine.search.selection import query_words
+from tagwright.engine.search.search_query import query_words
 from tagwright.errors import TagwrightError
-from tagwright.web.facets import FacetInfo, Spelled
+from tagwright.web.facet_traits import FacetInfo, Spelled
 from tagwright.web.hits import DocumentView, ListedHit, document_view, listed_hit
 from tagwright.web.problems import router
 from tagwright.web.served_index import ServedIndex

@@ -17,7 +17,7 @@ from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.stored import Tags
 from tagwright.tagging.documents import CONVENTIONAL, FIELD, conventional_among, conventional_fields, listed
 from tagwright.tagging.learning.advice import Advice, read_advice
-from tagwright.web.facets import FacetInfo, Spellings, facet_info, sampled_spellings, spellings_among
+from tagwright.web.facet_traits import FacetInfo, Spellings, facet_info, sampled_spellings, spellings_among
 
 FRESH_SECONDS = 2.0
 SPELLING_SECONDS = 60.0

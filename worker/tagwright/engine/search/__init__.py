@@ -4,8 +4,8 @@ Every request goes through the name that the user gave, so that an alias's filte
 type reaches the engine only as the text of a `multi_match`, the value of a `term`, or an escaped pattern.
 """
 
-from tagwright.engine.search.replies import Count, Hit
+from tagwright.engine.search.search_query import Choice, Selection
+from tagwright.engine.search.search_replies import Count, Hit
 from tagwright.engine.search.searcher import Searcher
-from tagwright.engine.search.selection import Choice, Selection
 
 __all__ = ["Choice", "Count", "Hit", "Searcher", "Selection"]

@@ -6,9 +6,19 @@ from typing import Any
 from tagwright.batching import batches
 from tagwright.engine.reads import Query, any_of, having_any
 from tagwright.engine.rest import Engine
-from tagwright.engine.search.replies import CLOSE, OPEN, Count, Hit, Reply, counts_of, failure_of, hits_of, total_of
+from tagwright.engine.search.search_query import Choice, Selection, any_case, tag_clauses, word_query
+from tagwright.engine.search.search_replies import (
+    CLOSE,
+    OPEN,
+    Count,
+    Hit,
+    Reply,
+    counts_of,
+    failure_of,
+    hits_of,
+    total_of,
+)
 from tagwright.engine.search.searchable import Searchable
-from tagwright.engine.search.selection import Choice, Selection, any_case, tag_clauses, word_query
 from tagwright.engine.source import lenient
 from tagwright.tagging.documents import FIELD
 

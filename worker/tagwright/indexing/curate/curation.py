@@ -13,8 +13,8 @@ from tagwright.engine.search import Choice
 from tagwright.engine.state import Store
 from tagwright.indexing.curate.applying import apply_corrections
 from tagwright.indexing.curate.corrections import Corrections, Place, corrections_of, meaning, scope_of
-from tagwright.indexing.curate.naming import Naming, separator_of
 from tagwright.indexing.curate.objections import CorrectionError, check_consistent, checked_tag, made_before
+from tagwright.indexing.curate.typed_tags import Naming, separator_of
 from tagwright.indexing.curate.whereabouts import note_traits
 from tagwright.indexing.jobs import ownership
 from tagwright.indexing.jobs.records import Correction, Job

@@ -16,7 +16,7 @@ from tagwright.indexing.curate.whereabouts import text_hash
 from tagwright.indexing.jobs.ownership import index_uuids
 from tagwright.tagging.documents import DocumentError
 from tagwright.web.editing.applier import Applier, Progress
-from tagwright.web.editing.changes import FORMAT, Change, Changes, Correction, change_of, shown, wish_of
+from tagwright.web.editing.correction_forms import FORMAT, Change, Changes, Correction, change_of, shown, wish_of
 from tagwright.web.hits import Address, title_of
 from tagwright.web.problems import Problem, router
 from tagwright.web.served_index import ServedIndex

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from tagwright.engine.search import Choice, Hit, Searcher
 from tagwright.indexing.curate.curation import Curation
-from tagwright.web.facets import Spelled
+from tagwright.web.facet_traits import Spelled
 from tagwright.web.hits import Address, listed_hit
 from tagwright.web.marks import Segment
 from tagwright.web.problems import router

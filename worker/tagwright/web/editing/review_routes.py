@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.corrections import REVIEWS, place_of
 from tagwright.indexing.curate.curation import Curation
-from tagwright.indexing.curate.naming import model_labels
+from tagwright.indexing.curate.typed_tags import model_labels
 from tagwright.tagging.documents import listed
 from tagwright.tagging.method import Tag
 from tagwright.web.editing.retrainer import Retrainer, Retraining

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from tagwright.engine.search import Searcher
 from tagwright.errors import TagwrightError
-from tagwright.indexing.curate.naming import kind_of, separator_of
+from tagwright.indexing.curate.typed_tags import kind_of, separator_of
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.stored import read_tags
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tagwright.engine.rest import EngineError, describe, refusal
-from tagwright.engine.search.selection import UNSPACED
+from tagwright.engine.search.search_query import UNSPACED
 
 # Unicode keeps these two for a program's own use, so no text has a reason to hold them.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
