@@ -3,6 +3,7 @@
 latency    how long after the settle time tags appear, at 500 writes a second and during a large backfill
 idle       what following 200 idle shards costs
 conflicts  how often the application has a write refused because of ours
+by_query   how often its updates and deletes by query abort, and how many crossings we name
 """
 
 import itertools
@@ -10,6 +11,7 @@ import random
 import threading
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import msgspec
 from harness import table
@@ -96,6 +98,11 @@ def refused(request):
     return False
 
 
+def for_seconds(seconds, action):
+    end = time.monotonic() + seconds
+    return [action() for _ in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count())]
+
+
 def conflicts(args, services):
     engine, rng = services.engine, random.Random(0)
     documents = list(corpus(args.shared, "abstracts"))
@@ -107,15 +114,6 @@ def conflicts(args, services):
     def update(index, among):
         edit = {"doc": rng.choice(documents)}
         return refused(lambda: engine.request("POST", f"/{index}/_update/{rng.randrange(among)}", edit))
-
-    def for_seconds(seconds, action):
-        end = time.monotonic() + seconds
-        return [action() for _ in itertools.takewhile(lambda _: time.monotonic() < end, itertools.count())]
-
-    def by_query(index):
-        time.sleep(rng.random())
-        some = {"query": {"function_score": {"random_score": {}, "min_score": 0.99}}}
-        return refused(lambda: engine.request("POST", f"/{index}/_update_by_query", some, max_docs=500, refresh=True))
 
     with following(services, index := services.index(documents[:2000])):
         time.sleep(3)
@@ -134,17 +132,40 @@ def conflicts(args, services):
             ]
             report(f"a write with the `if_seq_no` of its own write {wait} s before", outcomes)
 
-        def edit_then_query():
-            for _ in range(20):
-                update(index, 2000)
-            engine.request("POST", f"/{index}/_refresh")
-            return by_query(index)
-
-        report("`_update_by_query` among edits", for_seconds(20, edit_then_query))
-    with following(services, index := services.index(corpus(args.shared, "abstracts", 150_000))):
-        report("`_update_by_query` during a backfill", for_seconds(20, lambda: by_query(index)))
     table(["the application", "refused with 409"], rows)
 
 
+def by_query(args, services):
+    """Each task covers one document in a hundred, from all over the index, as the erasure of a busy user would."""
+    engine, rng, rows = services.engine, random.Random(0), []
+    documents = list(corpus(args.shared, "abstracts"))
+
+    def call(index, kind, edits, rest):
+        for _ in range(edits):
+            engine.request("PUT", f"/{index}/_doc/{rng.randrange(2000)}", rng.choice(documents))
+        if edits:
+            engine.request("POST", f"/{index}/_refresh")
+        time.sleep(rest + rng.random())
+        some = {"query": {"function_score": {"random_score": {}, "min_score": 0.99}}}
+        return refused(lambda: engine.request("POST", f"/{index}/_{kind}_by_query", some, refresh=True))
+
+    for kind, (name, size, edits, rest) in itertools.product(
+        ("delete", "update"),
+        [
+            ("among edits", 2000, 20, 0),
+            ("in a series, during a backfill", args.backlog, 0, 0),
+            ("5 s apart, during a backfill", args.backlog, 0, 5),
+        ],
+    ):
+        with following(services, index := services.index(corpus(args.shared, "abstracts", size))) as feed:
+            aborted = for_seconds(30, partial(call, index, kind, edits, rest))
+            assert edits or services.run("status", index)[1]["pending"], "the backfill ended too soon: raise --backlog"
+            named = feed.log.read_text().count("may have crossed")
+        rows.append((f"`_{kind}_by_query` {name}", f"{sum(aborted)} of {len(aborted)}", named))
+    table(["the application", "aborted", "named in the log"], rows)
+
+
 if __name__ == "__main__":
-    main(engine_parser(__doc__, latency, idle, conflicts))
+    arguments = engine_parser(__doc__, latency, idle, conflicts, by_query)
+    arguments.add_argument("--backlog", type=int, default=300_000, help="documents in by_query's backfills")
+    main(arguments)

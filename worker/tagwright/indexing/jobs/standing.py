@@ -13,7 +13,7 @@ from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing.feed import leases, spans
-from tagwright.indexing.jobs import crossings, hazards, ownership
+from tagwright.indexing.jobs import crossings, drift, hazards, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job, Progress
 from tagwright.indexing.write import failures
 
@@ -89,7 +89,8 @@ def job_status(engine: Engine, target: str) -> Status:
     store = Store(engine)
     stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)
     holders: dict[str, Heartbeat | None] = {}
-    for name, settings in sorted(all_settings(engine, target).items()):
+    indices = all_settings(engine, target)
+    for name, settings in sorted(indices.items()):
         view, uuid, its_job = views.get(name), settings["index.uuid"], owning.get(name, job)
         if view is None:
             status.indices += [IndexStatus(name, paused=f"{name} is closed.")] if shards.wanted(name, target) else []
@@ -124,6 +125,9 @@ def job_status(engine: Engine, target: str) -> Status:
     status.pending = sum(index.pending for index in status.indices)
     status.outdated = any(index.outdated for index in status.indices)
     status.notices = crossings.notices(engine, set(uuids.values()))
+    newest = sorted(views.keys() & indices.keys(), key=lambda name: -int(indices[name]["index.creation_date"]))
+    # Through the target where it is one index, so that an alias's filter applies.
+    status.notices += drift.notices(engine, job, [target] if len(newest) == 1 else newest, not status.pending)
     _reconcile(status)
     status.state, status.summary = _state(status)
     return status
