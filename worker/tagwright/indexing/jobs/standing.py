@@ -1,7 +1,7 @@
 """How a job stands, read from the cluster alone."""
 
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -9,7 +9,7 @@ from tagwright.engine import reads, shards
 from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import all_settings, check_exists
 from tagwright.engine.reads import Query
-from tagwright.engine.rest import Engine, EngineError
+from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing.feed import leases, spans
@@ -84,10 +84,10 @@ def job_status(engine: Engine, target: str) -> Status:
     every_job = (job, *owning.values())
     status.corrections_pending = any(one.applied != one.revision for one in every_job)
     has_tags = reads.having_any({path for one in every_job for path in one.facet_paths})
-    status.tagged = _count(engine, target, has_tags)
 
     store = Store(engine)
     stats, views, by_query = shards.shard_stats(engine, target), shards.views(engine, target), under_by_query(engine)
+    any_failures = store.count(Failure) > 0
     holders: dict[str, Heartbeat | None] = {}
     indices = all_settings(engine, target)
     for name, settings in sorted(indices.items()):
@@ -118,7 +118,10 @@ def job_status(engine: Engine, target: str) -> Status:
         else:
             # No feed has been here, so these were tagged before they were indexed.
             index.pending -= with_tags
-        _add_failures(engine, status, uuid, view, has_tags)
+        if any_failures:
+            _add_failures(engine, status, uuid, view, has_tags)
+    # Counted last, or a document that was tagged meanwhile would be neither pending nor tagged.
+    status.tagged += _count(engine, target, has_tags)
     feeds = [holder for holder in holders.values() if holder]
     status.following, status.rate = bool(feeds), round(sum(feed.rate for feed in feeds), 1)
     status.lag = max((round(feed.lag, 1) for feed in feeds), default=None)
@@ -157,14 +160,21 @@ def _state(status: Status) -> tuple[State, str]:
     return "up to date", "Up to date"
 
 
-def _count(engine: Engine, target: str, query: Query, **params: str) -> int:
+def _count(engine: Engine, target: str, query: Query) -> int:
+    return _counts(engine, target, query, {"match_none": {}})[0]
+
+
+def _counts(engine: Engine, target: str, query: Query, part: Query, **params: Any) -> tuple[int, int]:
+    """How many documents match the query, and how many of those match `part`, at one moment."""
+    body = {"query": query, "size": 0, "track_total_hits": True, "aggs": {"part": {"filter": part}}}
     try:
-        return reads.count(engine, target, query, ignore_unavailable=True, **params)
+        reply = engine.request("POST", f"/{quoted(target)}/_search", body, ignore_unavailable=True, **params)
     except EngineError as error:
         # The index's own line says that it is blocked, closed or without a primary.
         if error.kind in ("cluster_block_exception", "index_closed_exception") or error.status == 503:
-            return 0
+            return 0, 0
         raise
+    return reply["hits"]["total"]["value"], reply.get("aggregations", {}).get("part", {}).get("doc_count", 0)
 
 
 def _pending(
@@ -179,11 +189,9 @@ def _pending(
             numbers = spans.union(saved.pending, spans.between(saved.seen + 1, shard.highest))
         if numbers and (not view.shards or number in view.shards):
             written = reads.numbered(spans.coarsened(numbers, spans.MOST_RUNS))
-            query, preference = reads.all_of(written, view.filter, job.pipeline.get("query")), f"_shards:{number}"
-            if found := _count(engine, name, query, preference=preference):
-                total += found
-                tagged = reads.all_of(query, reads.having_any(job.facet_paths))
-                with_tags += min(found, _count(engine, name, tagged, preference=preference))
+            query = reads.all_of(written, view.filter, job.pipeline.get("query"))
+            found = _counts(engine, name, query, reads.having_any(job.facet_paths), preference=f"_shards:{number}")
+            total, with_tags = total + found[0], with_tags + found[1]
     return total, with_tags
 
 
