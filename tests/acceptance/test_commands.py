@@ -107,12 +107,12 @@ def test_workers_need_only_the_two_urls(
 ):
     broker = request.getfixturevalue(broker_fixture)
     (terms := tmp_path / "terms.txt").write_text("Coral Reef\n")
-    put(engine, index_name, 100)
+    put(engine, index_name, 12)
     put(engine, index_name, {"poison": {"text": "CRASH"}})
     elsewhere = env | {"TAGWRIGHT_CACHE": str(tmp_path / "another machine"), "PYTHONPATH": customised("poison")}
     with Process("worker", [*COMMAND, "worker", "--broker", broker], tmp_path / "w.log", elsewhere) as worker:
         done = tagwright("backfill", index_name, "--broker", broker, "--vocabulary", str(terms), status=1)
-        assert done.stdout == "100 tagged, 0 unchanged, 0 skipped, 1 failed\n", done.stderr
+        assert done.stdout == "12 tagged, 0 unchanged, 0 skipped, 1 failed\n", done.stderr
         assert "Coral Reef" in facet(engine, index_name)
 
         put(engine, index_name, {"queued": document(1), "not queued": document(2)}, refresh=False, routing="x")

@@ -3,6 +3,8 @@
 import os
 import sys
 
+import pytest
+
 from support.commands import run_here
 from support.corpus import corpus, write_lines
 from support.feeds import create, put
@@ -25,6 +27,7 @@ blend = { method = "ensemble", members = ["rake", { model = "learned", weight = 
 
 
 def test_a_worker_gives_the_same_tags_as_python(engine, engine_url, redis_url, index_name, tmp_path):
+    pytest.importorskip("gensim", reason="It has no build for the newest Pythons.")
     examples = [document | {"keywords": ["sample"]} for document in DOCUMENTS] + corpus()
     training = "--method", "word-vectors", "--labels", "keywords", "--out", tmp_path / "learned"
     run_here("train", write_lines(tmp_path / "examples.jsonl", examples), *training)

@@ -1,6 +1,7 @@
 """What `status` says of a job."""
 
 from support.commands import run_here
+from support.corpus import corpus, write_lines
 from support.feeds import backfill, document, put
 from tagwright.indexing.jobs.standing import job_status
 
@@ -36,3 +37,15 @@ def test_a_blocked_or_closed_index_is_never_up_to_date(engine, engine_url, index
     assert ("state      Paused\n" in printed, f"{first} is closed" in printed) == (True, True)
     engine.request("PUT", f"/{second}/_settings", {"blocks.write": True})
     assert standing(engine, second) == ("paused", (2, 0, 0, 0))
+
+
+def test_it_suggests_learning_again_when_new_documents_fit_no_topic(engine, index_name, tmp_path):
+    run_here("learn", write_lines(tmp_path / "sample.jsonl", corpus(200)), "--out", tmp_path / "learned")
+    put(engine, index_name, {f"like-{n}": source for n, source in enumerate(corpus(60, seed=1))})
+    backfill(engine, index_name, config=str(tmp_path / "learned" / "pipeline.toml"))
+    assert job_status(engine, index_name).notices == []
+    put(engine, index_name, {f"other-{n}": {"text": f"Glacier melt raises sea levels, by {n} mm."} for n in range(60)})
+    backfill(engine, index_name)
+    (notice,) = job_status(engine, index_name).notices
+    assert "of the 120 newest documents fit no topic" in notice
+    assert f"backfill {index_name} --learn" in notice

@@ -63,7 +63,7 @@ class Dispatcher:
     def _send(self, job: Job, lane: Lane, urgent: bool) -> bool:
         now = time.monotonic()
         try:
-            work = lane.next_task(job, urgent, self.throttle.cap(lane.size.limit), now)
+            work = lane.next_task(job, urgent, self.throttle.cap(lane.limit(urgent, now)), now)
         except TagwrightError as error:
             lane.halt(as_halt(error), now)
             return False

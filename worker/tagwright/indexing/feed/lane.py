@@ -29,6 +29,7 @@ RECHECK_SECONDS = {"busy": 0.25, "refused": 10.0}
 # This many documents in a row that each kill a worker point to the workers, not to the documents.
 MOST_ISOLATED_IN_A_ROW = 50
 QUIET_INDEX_SECONDS = 600.0
+QUIET_GROWTH = 2
 
 # Takes a task's outcome, and the time.
 Finish = Callable[[Outcome, float], None]
@@ -74,10 +75,19 @@ class Lane:
             self.is_blocked or self.courtesy.is_resting(now) or bool(self.hold and self.hold.halt.problem == "waiting")
         )
 
+    def is_quiet(self, now: float) -> bool:
+        """Whether the application has not lately been seen to write."""
+        return all(now > cursor.written + QUIET_INDEX_SECONDS for cursor in self.cursors.values())
+
+    def limit(self, urgent: bool, now: float) -> int:
+        """How many documents the next task may have. Where no fresh write waits behind it, a larger one saves time."""
+        if urgent:
+            return self.size.limit
+        return self.courtesy.cap(self.size.limit * (QUIET_GROWTH if self.is_quiet(now) else 1), now)
+
     def next_task(self, job: Job, urgent: bool, limit: int, now: float) -> tuple[Task, Finish] | None:
         if self.hold and now < self.hold.until:
             return None
-        limit = limit if urgent else self.courtesy.cap(limit, now)
         waiting = [(n, c) for n, c in self.cursors.items() if c.shard and c.has_waiting(urgent)]
         if not waiting or not limit:
             return None
@@ -87,8 +97,7 @@ class Lane:
         assert lot and cursor.shard
         index = self.index
         task = Task(job.key, index.name, index.uuid, cursor.history, number, cursor.shard.node, lot.spans, limit)
-        quiet = not lot.urgent and all(now > one.written + QUIET_INDEX_SECONDS for one in self.cursors.values())
-        retag = lot.urgent or index.uuid in job.retag
+        quiet, retag = not lot.urgent and self.is_quiet(now), lot.urgent or index.uuid in job.retag
         task = msgspec.structs.replace(task, view=index.view, retag=retag, ids=lot.ids, quiet=quiet)
         return task, partial(self._finish, job, task, cursor, lot)
 
