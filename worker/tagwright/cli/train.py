@@ -4,7 +4,7 @@ import json
 import shlex
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -14,6 +14,9 @@ from tagwright.cli.teacher_options import Teaching
 from tagwright.cli.terminal import printable, steps, tell
 from tagwright.cli.training_summary import print_summary
 from tagwright.errors import TagwrightError
+
+if TYPE_CHECKING:
+    from tagwright.tagging.config.pipeline import Pipeline
 
 SAMPLE, TAUGHT_SAMPLE = 100_000, 20_000
 
@@ -74,8 +77,7 @@ def train(
     if before and not (labels or teacher):
         most, teacher = before.room(most), before.model
     usual = before.reading() if before else Pipeline.from_dict({}).with_fields(source.job_fields())
-    pipeline = Pipeline.load(config, taggers=False) if config else usual.with_fields(())
-    pipeline = pipeline.with_fields(fields or pipeline.fields or [name for name in usual.fields if name != labels])
+    pipeline, remembered = _reading(usual, config, fields, labels)
     reader = ExampleReader(pipeline, labels, source.separator, negatives=classifies, unlabelled=teacher is not None)
 
     with steps(as_json) as progress:
@@ -90,11 +92,11 @@ def train(
 
             course = Course(found.examples, teacher, method, options, progress)
             found.examples.clear()
-            manifest = course.train(out, pipeline.fields, before.model if before and course.corrected else None)
+            manifest = course.train(out, remembered, before.model if before and course.corrected else None)
         else:
             texts, given = [one.text for one in found.examples], [one.labels for one in found.examples]
             found.examples.clear()
-            manifest = training.train(method, texts, given, out, options, progress, fields=pipeline.fields)
+            manifest = training.train(method, texts, given, out, options, progress, fields=remembered)
 
     summary = manifest.summary
     warnings = [*found.warnings, *summary.get("warnings", ())]
@@ -106,6 +108,22 @@ def train(
         print(printable(f"Trained {method} on {summary['documents']:,} documents. To use it: {use}"))
     for warning in warnings:
         tell(warning, as_json)
+
+
+def _reading(
+    usual: "Pipeline", config: str | None, fields: str | None, labels: str | None
+) -> tuple["Pipeline", tuple[str, ...]]:
+    """How to read the documents, and the fields for the model to remember. `usual` is how the job reads them."""
+    from tagwright.tagging.documents import conventional_among
+
+    # A job's query may leave out the very documents that have labels.
+    unnamed = usual.model_copy(update={"fields": (), "query": None if labels else usual.query})
+    pipeline = usual.load(config, taggers=False) if config else unnamed
+    if fields or pipeline.fields:
+        pipeline = pipeline.with_fields(fields or pipeline.fields)
+        return pipeline, pipeline.fields
+    pipeline = pipeline.with_fields([name for name in usual.fields if name != labels])
+    return pipeline, () if pipeline.fields == conventional_among(pipeline.fields) else pipeline.fields
 
 
 def _setting(text: str) -> tuple[str, Any]:

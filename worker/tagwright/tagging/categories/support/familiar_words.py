@@ -1,7 +1,7 @@
 """How much a text's words resemble those of the documents that a model learned from.
 
 A word's score is the logarithm of how much commoner it is in those documents than in its language at large. A text's
-familiarity is the mean score of its words, stop words aside.
+familiarity is the mean score of its words and emoji, stop words aside.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ HIGHEST_SCORE = 3.0
 LOWEST_ZIPF = 2.5
 # Counting a word once a document takes most uses away from the stop words, which doubles the share of any other.
 COUNTED_ONCE = 2.0
-NO_WORD: Final = f.NUMBER | f.SYMBOL | f.ADDRESS | f.DIGITS
+NO_WORD: Final = f.NUMBER | f.ADDRESS | f.DIGITS
 
 
 class Familiarity(NamedTuple):
@@ -68,7 +68,9 @@ class WordCounts(NamedTuple):
         owner = np.repeat(np.arange(len(batch), dtype=np.int64), np.diff(batch.tokens.first))
         pairs = np.sort(owner * count + words.of_token)
         texts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % max(count, 1), minlength=count)
-        return cls(words.hash, words.key, words.zipf, words.stop, texts.astype(np.float64))
+        symbol = batch.tokens.flags[words.token] & f.SYMBOL > 0
+        emoji = symbol & (batch.points[batch.tokens.start[words.token]] > ord("?"))
+        return cls(words.hash, words.key, words.zipf, words.stop & ~emoji, texts.astype(np.float64))
 
     @classmethod
     def joined(cls, parts: Sequence["WordCounts"]) -> "WordCounts":

@@ -55,7 +55,7 @@ class Gate(msgspec.Struct, frozen=True):
     confidence: Usual
     words: float  # in the median document
     bar: float = USUAL_BAR
-    # False where the model's own documents often hold nothing but stop words, emoji and new words.
+    # False where the model's own documents often hold nothing but stop words and new words.
     needs_known_word: bool = True
 
     def admits(self, found: Familiarity, chances: Floats) -> NDArray[np.bool_]:
@@ -83,7 +83,9 @@ class Gate(msgspec.Struct, frozen=True):
         fits = np.sort(gate._fit(found, chances)[right])
         # A new document falls below the n-th lowest of these n times as often as it falls below all of them.
         bar = fits[min(spare, len(fits)) - 1] if spare > 0 and len(fits) else fits.min(initial=USUAL_BAR)
-        return msgspec.structs.replace(gate, bar=min(float(bar), USUAL_BAR / 2), needs_known_word=needs_known_word)
+        # A few new words sway a short text, and tomorrow's texts have more new words than held-out ones do.
+        highest = USUAL_BAR * (1 + FEW_WORDS / (gate.words + FEW_WORDS)) / 2
+        return msgspec.structs.replace(gate, bar=min(float(bar), highest), needs_known_word=needs_known_word)
 
 
 def _confidence(chances: Floats) -> Floats:

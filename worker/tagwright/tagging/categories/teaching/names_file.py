@@ -1,12 +1,13 @@
 """The labels that `train --names` is to teach: a list, or a table of labels and descriptions."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.config.validation import existing
-from tagwright.tagging.documents import MAX_TAG_CHARS, DocumentError
+from tagwright.tagging.documents import MAX_TAG_CHARS, DocumentError, clean
 from tagwright.tagging.formats.lines import ending, read_lines, whole
 from tagwright.tagging.formats.tables import DELIMITERS, HEADER_WITHIN_LINES, column_key, find_header, read_rows
 from tagwright.tagging.method import label_key
@@ -23,7 +24,7 @@ def read_names(source: str) -> dict[str, str]:
     if path is None and re.search("[,，]", source):
         return _checked(((name, "") for name in re.split("[,，]", source)), "--names")
     path = path or Path(source)
-    text = whole(read_lines(path), path, MOST_FILE_CHARS, "List only the labels.")
+    text = unicodedata.normalize("NFC", clean(whole(read_lines(path), path, MOST_FILE_CHARS, "List only the labels.")))
     if text.lstrip().startswith(("{", '["', "[\n")) or ending(path) in (".json", ".jsonl", ".toml", ".yaml", ".yml"):
         raise TagwrightError(f"Write {path} as one label a line, or as CSV with the columns label and description.")
     lines = [f"{line}\n" for line in re.sub(r"^(#+([ \t].*)?|sep=.|```\w*)$", "", text, flags=re.M).split("\n")]
@@ -34,7 +35,9 @@ def read_names(source: str) -> dict[str, str]:
         for names in (LABEL_HEADINGS, DESCRIPTION_HEADINGS)
     )
     # "Topic" or "Class" alone, further down a plain list, is a label.
-    if label is not None and (description is not None or not "".join(lines[: header.line - 1]).strip()):
+    if label is not None and (len(headings) > 1 or header.line == 1 or not lines[header.line - 2].strip()):
+        if description is None and "name" in headings and headings[label] != "name":
+            description = headings.index("name")
         delimiter = header.delimiter if len(headings) > 1 else "\t"
         rows = [row for row in _rows(lines, header.line, delimiter, path) if [*map(column_key, row)] != headings]
         if description is not None and description == len(headings) - 1:
