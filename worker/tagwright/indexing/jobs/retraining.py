@@ -24,6 +24,7 @@ from tagwright.tagging.registry import method_type
 Progress = Callable[[str, int, int], None]
 
 MOST_DOCUMENTS = 100_000
+READING_KEYS = {"query", "language", "language_field", "output"}
 
 
 class Predecessor:
@@ -61,7 +62,7 @@ class Predecessor:
         if not self.job:
             return Pipeline.from_dict({})
         stored = self.job.pipeline
-        keys = {key: stored[key] for key in ("query", "language", "language_field", "output") if key in stored}
+        keys = {key: value for key, value in stored.items() if key in READING_KEYS}
         fields = stored["taggers"].get(self.tagger, {}).get("fields") or self.job.fields
         return Pipeline.from_dict(keys).with_fields(fields)
 
@@ -85,7 +86,7 @@ def retrain(
     """Write a `linear` model to `out`, with a `comparison` in its summary. The job stays as it is."""
     before = Predecessor(engine, target, tagger)
     settings = before.pipeline.taggers.get(tagger) if before.pipeline else None
-    reader = ExampleReader(before.reading(), settings and settings.prefer, negatives=True, unlabelled=True)
+    reader = ExampleReader(before.reading(), settings.prefer if settings else None, negatives=True, unlabelled=True)
     found = before.sample(reader, before.room(MOST_DOCUMENTS), None, progress)
     course = Course(found.examples, before.model, "linear", training.training_options("linear", {}), progress)
     manifest = course.train(out, reader.pipeline.fields, before.model)

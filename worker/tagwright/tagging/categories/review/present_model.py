@@ -28,9 +28,8 @@ class PresentModel(Teacher):
     """Its labels have the names that people see: after aliases, the vocabulary and `merged`."""
 
     def __init__(self, settings: TaggerSettings, merged: Callable[[str], str] = lambda label: label) -> None:
-        self.method: Any = settings.prepared().build()
-        options = self.method.options
-        own = self.method.labels
+        method: Any = settings.prepared().build()
+        self.method, options, own = method, method.options, method.labels
         self._names = {label: merged(name) for label, name in zip(own, in_own_words(settings, own), strict=True)}
         self._separator = options.path_separator if options.parents else ""
         labels = [*dict.fromkeys(self._names.values()), NONE]

@@ -36,6 +36,13 @@ class Familiarity(NamedTuple):
     words: NDArray[np.float32]  # [texts] how many words the mean rests on
     any_known: NDArray[np.bool_]  # [texts] whether one of them is in the training documents
 
+    @classmethod
+    def empty(cls, texts: int) -> "Familiarity":
+        return cls(np.empty(texts, np.float32), np.empty(texts, np.float32), np.empty(texts, np.bool_))
+
+    def only(self, wanted: NDArray[np.bool_]) -> "Familiarity":
+        return Familiarity(self.mean[wanted], self.words[wanted], self.any_known[wanted])
+
 
 class FamiliarWords:
     def __init__(self, hashes: NDArray[np.uint64], scores: NDArray[np.float32]) -> None:
@@ -43,8 +50,7 @@ class FamiliarWords:
         self.hashes, self.scores, self.slots = hashes, scores, table(hashes).slots
 
     def of(self, batch: Batch) -> Familiarity:
-        tokens, count = batch.tokens, len(batch)
-        found = Familiarity(np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.bool_))
+        tokens, found = batch.tokens, Familiarity.empty(len(batch))
         _average(tokens.first, tokens.hash, tokens.flags, self.hashes, self.slots, self.scores, *found)
         return found
 
@@ -79,7 +85,8 @@ class WordCounts(NamedTuple):
         order = np.argsort(-every.texts, kind="stable")
         hashes, first, row = np.unique(every.hashes[order], return_index=True, return_inverse=True)
         own = order[first]
-        return cls(hashes, every.singulars[own], every.zipf[own], every.stop[own], np.bincount(row, every.texts[order]))
+        texts = np.bincount(row, every.texts[order]).astype(np.float64)
+        return cls(hashes, every.singulars[own], every.zipf[own], every.stop[own], texts)
 
     def familiar(self) -> FamiliarWords:
         """A singular or plural that the texts lack has the score of the form that they hold."""

@@ -101,9 +101,9 @@ def learn_words(task: "Task", held_out: "Rows") -> tuple[FamiliarWords, Familiar
     fold = task.groups % FOLDS
     names = WordCounts.of(name_texts(task.labels))
     names = names._replace(texts=np.full(len(names.texts), NAME_USES), zipf=np.zeros_like(names.zipf))
-    rows = {number: np.flatnonzero(~task.negative & (fold == number)) for number in range(FOLDS)}
+    rows = {number: np.flatnonzero(~task.negative & (fold == number)).tolist() for number in range(FOLDS)}
     counts = {number: WordCounts.of([task.texts[row] for row in own]) for number, own in rows.items() if len(own)}
-    found = Familiarity(*(np.empty(len(held_out), kind) for kind in (np.float32, np.float32, np.bool_)))
+    found = Familiarity.empty(len(held_out))
     for number in range(FOLDS):
         task.progress("Learning what is foreign", number, FOLDS)
         words = WordCounts.joined([names, *(own for other, own in counts.items() if other != number)]).familiar()

@@ -10,7 +10,6 @@ from tagwright.tagging.categories.support.arrays import save_arrays
 from tagwright.tagging.categories.support.calibration import Calibration, terms
 from tagwright.tagging.categories.support.classifier import Fit
 from tagwright.tagging.categories.support.decisions import NONE, WORDS_FILE, Decisions
-from tagwright.tagging.categories.support.familiar_words import Familiarity
 from tagwright.tagging.categories.support.gate import Gate, learn_words
 from tagwright.tagging.categories.support.summary import summarise
 from tagwright.tagging.categories.support.task import Task
@@ -46,7 +45,7 @@ def settle(task: Task, fit: Fit, precision: float | None) -> dict[str, Any]:
     negative = task.negative[fit.rows]
     own = ~negative | negative.all()
     right = truth[np.arange(len(truth)), chances.argmax(axis=1)] & chances.any(axis=1)
-    gate = Gate.learn(Familiarity(*(part[own] for part in found)), chances[own], right[own])
+    gate = Gate.learn(found.only(own), chances[own], right[own])
     chances *= gate.admits(found, chances)[:, None]
 
     real = len(task.labels) - (task.labels[-1] == NONE)

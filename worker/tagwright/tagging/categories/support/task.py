@@ -71,8 +71,8 @@ class Task:
     @property
     def negative(self) -> NDArray[np.bool_]:
         """Whether each document is an example of "none of these"."""
-        first: NDArray[np.int32] = self.targets.indices[self.targets.indptr[:-1]]
-        return (first == len(self.labels) - 1) & (self.labels[-1] == NONE)
+        last: NDArray[np.bool_] = self.targets.indices[self.targets.indptr[:-1]] == len(self.labels) - 1
+        return last & (self.labels[-1] == NONE)
 
     @property
     def examples(self) -> Rows:
