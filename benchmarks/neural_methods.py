@@ -23,8 +23,8 @@ from tagwright.tagging.categories.neural.encoder_input import running_texts
 from tagwright.tagging.categories.neural.neural_training import padded
 from tagwright.tagging.categories.neural.weight_changes import apply_changes
 from tagwright.tagging.categories.neural.word_layers import Network
-from tagwright.tagging.categories.support.arrays import load_arrays
 from tagwright.tagging.categories.support.known_words import opening_words
+from tagwright.tagging.compute.model_arrays import load_arrays
 from tagwright.tagging.embeddings.devices import device
 from tagwright.tagging.embeddings.encoder import load
 from tagwright.tagging.text.batch import Batch, Text

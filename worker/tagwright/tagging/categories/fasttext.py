@@ -15,10 +15,10 @@ from pydantic import Field
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.sparse.shortlist import best_first
 from tagwright.tagging.categories.sparse.term_vectors import Features, Rows
-from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.support.scores import Scores
 from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.model_arrays import load_arrays, save_arrays
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:

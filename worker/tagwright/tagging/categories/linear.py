@@ -13,9 +13,9 @@ from tagwright.tagging.categories.sparse.postings import Floats, Postings
 from tagwright.tagging.categories.sparse.shortlist import Weights, shortlist
 from tagwright.tagging.categories.sparse.term_vectors import Features
 from tagwright.tagging.categories.sparse.terms import PHRASE, kinds
-from tagwright.tagging.categories.support.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.model_arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:

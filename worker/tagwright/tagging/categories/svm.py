@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 
 from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
 from tagwright.tagging.categories.sparse.term_vectors import Features
-from tagwright.tagging.categories.support.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.model_arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.text.batch import Batch
 
 if TYPE_CHECKING:

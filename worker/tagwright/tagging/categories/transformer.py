@@ -16,10 +16,10 @@ from tagwright.tagging.categories.neural.encoder_input import has_familiar_word,
 from tagwright.tagging.categories.neural.neural_training import NeuralTraining, Trainer, start_at_label_shares
 from tagwright.tagging.categories.neural.weight_changes import apply_changes, changes
 from tagwright.tagging.categories.neural.word_layers import present
-from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, Fit
 from tagwright.tagging.categories.support.known_words import KnownWords, commonest_words, in_batches, opening_words
 from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.model_arrays import load_arrays, save_arrays
 from tagwright.tagging.embeddings import hub
 from tagwright.tagging.embeddings.encoder import Encoder, load
 from tagwright.tagging.method import TrainingOptions

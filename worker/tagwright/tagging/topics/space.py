@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from tagwright.caching import Recent
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.support.arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.compute.hashing import table
 from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.model_arrays import Arrays, load_arrays, save_arrays
 from tagwright.tagging.digests import file_digest
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch

@@ -7,7 +7,7 @@ which is little enough to reach workers through the cluster.
 import torch
 from torch import Tensor, nn
 
-from tagwright.tagging.categories.support.arrays import Arrays
+from tagwright.tagging.compute.model_arrays import Arrays
 
 CHANGE, SCALE = "change/", "scale/"
 LARGEST = 127

@@ -19,10 +19,10 @@ from tagwright.tagging.categories.neural.neural_training import (
 )
 from tagwright.tagging.categories.neural.word_layers import Network, WordLayers
 from tagwright.tagging.categories.neural.word_table import learnable_table, pretrained_table
-from tagwright.tagging.categories.support.arrays import load_arrays, save_arrays
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, Fit
 from tagwright.tagging.categories.support.known_words import KnownWords, in_batches, opening_words
 from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.model_arrays import load_arrays, save_arrays
 from tagwright.tagging.embeddings.devices import device, fastest_float
 from tagwright.tagging.embeddings.hub import ENGLISH_MODEL, MULTILINGUAL_MODEL
 from tagwright.tagging.method import TrainingOptions

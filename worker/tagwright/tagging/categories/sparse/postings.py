@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.categories.support.arrays import Arrays
 from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.model_arrays import Arrays
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from tagwright.tagging.categories.support import thresholds
-from tagwright.tagging.categories.support.arrays import load_arrays
 from tagwright.tagging.categories.support.decisions import WORDS_FILE, Decisions
 from tagwright.tagging.categories.support.familiar_words import FamiliarWords
 from tagwright.tagging.categories.support.scores import Scores
+from tagwright.tagging.compute.model_arrays import load_arrays
 from tagwright.tagging.method import Method, Options, Tag, Training, TrainingOptions
 from tagwright.tagging.text.batch import Batch
 

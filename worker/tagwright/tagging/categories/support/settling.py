@@ -6,13 +6,13 @@ import numpy as np
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.support import thresholds
-from tagwright.tagging.categories.support.arrays import save_arrays
 from tagwright.tagging.categories.support.calibration import Calibration, terms
 from tagwright.tagging.categories.support.classifier import Fit
 from tagwright.tagging.categories.support.decisions import NONE, WORDS_FILE, Decisions
 from tagwright.tagging.categories.support.gate import Gate, learn_words
 from tagwright.tagging.categories.support.summary import summarise
 from tagwright.tagging.categories.support.task import Task
+from tagwright.tagging.compute.model_arrays import save_arrays
 
 # Negative examples must be told from the rest at least this well, as the area under the ROC curve. Chance is 0.5.
 LEAST_SEPARATION = 0.62
