@@ -9,6 +9,7 @@ from tagwright.tagging.text.cleaning.rule import BLANK, Rule
 _ENTITY = re.compile(r"&(?:[a-zA-Z]\w{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 # Escaped twice, or spaced out by a tokeniser.
 _BROKEN_ENTITY = re.compile(r"& ?(?:amp ?; ?(?=\w{2,4} ?;|#))?(amp|lt|gt|quot|apos|nbsp|[nm]dash|# ?\d{2,5}) ?;")
+_OTHER_ENTITY = r"&(?:[^a\W]|a[^m\W]|am[^p\W])\w*;|&amp;(?:[^ ]|$| #| \w+ ?;)|& ?#|&(?: \w+ ?| ?\w+ );"
 # After a word, the brackets are those of a generic or a formula. In capitals, they hold a ticker.
 _ANGLE_BLANK = re.compile(rf"<(?<!\w<)(?!(?:{ELEMENTS})>)[a-z][a-z_-]{{1,30}}+>")
 # BibTeX keeps capitals in braces, "{Bayesian}", so a blank starts with a small letter.
@@ -31,7 +32,9 @@ RULES = (
     Rule(r"<[a-z][a-z_-]+>", lambda text: _ANGLE_BLANK.sub(BLANK, text)),
     Rule(r"\{[a-z_]", lambda text: _CURLY_BLANK.sub(BLANK, text)),
     Rule(r"[a-z]\{", lambda text: _TEX_COMMAND.sub("", text)),
-    Rule(r"&\w+;|& ?(?:#|(?:amp|lt|gt|quot|apos|nbsp|[nm]dash) ?;)", _without_entities, uncovers=True),
+    Rule(_OTHER_ENTITY, _without_entities, uncovers=True),
+    # By far the commonest entity, and it hides nothing.
+    Rule("&amp; ", lambda text: text.replace("&amp; ", "& ")),
     Rule(r"\]\(", lambda text: _LINK_TARGET.sub("]", text)),
     Rule(r"[^\s*]\*", lambda text: _EMPHASIS.sub(r"\2", text)),
     Rule("ll [Rr]ights [Rr]eserved", lambda text: _RIGHTS.sub("", text)),

@@ -56,13 +56,16 @@ def plain(text: str) -> str:
 
 def _cleaned(text: str, found: Sequence[int], language: str | None) -> tuple[str, Sequence[int]]:
     """The text with all but its secrets dealt with, and the signs that it now shows."""
-    for number, rule in enumerate(_RULES if found else ()):
-        if number in found and text != (text := rule.apply(text)) and rule.uncovers:
+    if not found:
+        return unicode_form.normal(text), found
+    waiting = sorted(found, reverse=True)
+    while waiting and (number := waiting.pop()) < len(_RULES):
+        if text != (text := _RULES[number].apply(text)) and _RULES[number].uncovers:
             found = _SIGNS.found(text)
+            waiting = sorted((later for later in found if later > number), reverse=True)
     # Ligatures and soft hyphens show where a word was broken, and Unicode's normal form has neither.
     if _BROKEN_WORD in found:
         text = mended(text, language)
-    if not text.isascii():
-        text = unicode_form.normal(text)
-        found = _SIGNS.found(text) if _WIDE_LETTERS in found else found
+    text = unicode_form.normal(text)
+    found = _SIGNS.found(text) if _WIDE_LETTERS in found else found
     return UNSPACED_SCRIPTS.apply(text) if _UNSPACED in found else text, found

@@ -7,7 +7,7 @@ import re2
 
 from tagwright.tagging.text.cleaning.rule import BLANK, Rule
 
-_SWITCH = "(?:[a-z][A-Z]|[A-Za-z][0-9]|[0-9][A-Za-z])"
+_CASE, _DIGIT = "[a-z][A-Z]", "(?:[A-Za-z][0-9]|[0-9][A-Za-z])"
 _ISSUERS = (
     r"\b(?:AKIA|AIza|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sprt]k_(?:live|test)_|whsec_|sk-(?:proj|ant)-|SG\.)"
 )
@@ -18,7 +18,8 @@ _ISSUED = (
     r"|\b[A-Z0-9]{5}(?:-[A-Z0-9]{5}){3,}\b"  # A licence key.
     r"|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 )
-_SWITCHING = rf"{_SWITCH}[A-Za-z0-9]*{_SWITCH}"
+# Two switches between letters and digits or between cases, which are not just those of "wordsWrittenTogether".
+_SWITCHING = f"(?:{_DIGIT}[A-Za-z0-9]*(?:{_DIGIT}|{_CASE})|{_CASE}[A-Za-z0-9]*{_DIGIT}|{_CASE}+[a-z]{{1,2}}[A-Z])"
 _GROUPS = "-[0-9A-Fa-f]{4}-[0-9A-Fa-f]{4}-|-[0-9A-Z]{5}-[0-9A-Z]{5}-"
 SIGN = f"{_ISSUERS}|{_PASSWORD_HASH}|ASIA[A-Z0-9]|eyJ|{_GROUPS}|{_SWITCHING}"
 

@@ -16,6 +16,8 @@ _ACCENT_PILE = re.compile(r"([^\w\s\x00-\u02ff]{32})[^\w\s\x00-\u02ff]+")
 
 
 def normal(text: str) -> str:
+    if text.isascii():
+        return text
     for character in _INVISIBLE:
         if character in text:
             text = text.replace(character, "")
