@@ -45,7 +45,8 @@ def spliced(text: AnyStr, cuts: Iterable[tuple[int, int]], filling: AnyStr) -> A
         if start >= at:
             parts.append(text[at:start])
         at = max(at, end)
-    return filling.join([*parts, text[at:]])
+    parts.append(text[at:])
+    return filling.join(parts)
 
 
 def word_set(words: str) -> frozenset[str]:
