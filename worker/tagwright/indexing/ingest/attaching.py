@@ -60,14 +60,15 @@ def attach(engine: Engine, plan: preflight.Plan, strict: bool = False) -> None:
 
 def check_nodes(engine: Engine) -> list[str]:
     """Fails where the cluster cannot run our processor. Gives warnings."""
-    if dialect.is_elasticsearch(engine):
-        raise TagwrightError("The plugin is for OpenSearch. Use `tagwright run`, or see docs/inline.md for other ways.")
     wanted = ",".join(f"nodes.*.{part}" for part in ("name", "roles", "ingest.processors", "settings.tagwright"))
     nodes = engine.request("GET", "/_nodes/ingest,settings", filter_path=wanted)["nodes"].values()
     # The engine stores a pipeline only if every node knows its processors, whatever the node's roles.
     if lacking := sorted(
         n["name"] for n in nodes if {"type": PROCESSOR} not in n.get("ingest", {}).get("processors", ())
     ):
+        # Asked only now, since an OpenSearch in compatibility mode passes for Elasticsearch.
+        if len(lacking) == len(nodes) and dialect.is_elasticsearch(engine):
+            raise TagwrightError("The plugin is for OpenSearch. Use `tagwright run`, or another way in docs/inline.md.")
         raise TagwrightError(
             f"The tagwright plugin is not on {listed(lacking)}. Build it with `tagwright plugin OPENSEARCH_HOME`, "
             "install it on every node, and restart them."
