@@ -10,8 +10,7 @@ import urllib.request
 import psutil
 import pytest
 
-from support.sample_index import DOCUMENTS, tagwright
-from tagwright import Tagger
+from support.sample_index import WHOLE_SAMPLE, tagwright
 from tagwright.demo.loading import create, load
 from tagwright.demo.process import Process, free_port
 from tagwright.engine.access.connection import open_client
@@ -26,20 +25,21 @@ def test_it_tags_follows_serves_and_stops(tmp_path):
     with Process("demo", [sys.executable, "-m", "tagwright", "demo"], tmp_path / "log", env) as demo:
         demo.wait_until(lambda: "Search page" in demo.tail(), 600)
         output = demo.log.read_text()
-        assert f"{len(DOCUMENTS)} of {len(DOCUMENTS)} documents have tags" in output
+        assert f"{len(WHOLE_SAMPLE)} of {len(WHOLE_SAMPLE)} documents have tags" in output
         assert re.search(r"^machine learning +\d+$", output, re.MULTILINE)
+        assert re.search(r"^topics +documents(\n.+ \d+){5}", output, re.MULTILINE)
 
         node, page = re.findall(r"http://127\.0\.0\.1:\d+", output)
         with urllib.request.urlopen(page) as reply:
             assert b"<html" in reply.read()
         engine, document = (
             Engine.over(open_client(node, {})),
-            {"title": "Tidal power", "text": "Tidal power is steady."},
+            {"title": "Solar panels", "text": "Solar panels on a barn feed the power grid."},
         )
         engine.request("PUT", "/demo/_doc/new", document)
         demo.wait_until(lambda: "autotags" in engine.request("GET", "/demo/_source/new"), 120)
-        tags = engine.request("GET", "/demo/_source/new")["autotags"]["keywords"]
-        assert tags == Tagger().tag([document])[0]["keywords"]
+        tags = engine.request("GET", "/demo/_source/new")["autotags"]
+        assert "solar panel" in tags["keywords"] and tags["topics"]
 
         started = psutil.Process(demo.pid).children(recursive=True)
         os.kill(demo.pid, signal.SIGINT)

@@ -6,7 +6,7 @@ from support.feeds import backfill, create, document, facet, keywords, put, raw_
 from support.sample_index import tagwright
 from tagwright import Tagger, TagwrightError
 from tagwright.cli.feeding import confirm
-from tagwright.indexing.ingest.templates import Templates
+from tagwright.indexing.ingest.index_templates import Templates
 from tagwright.indexing.jobs import new_indices, preflight
 from tagwright.indexing.jobs.ownership import find_job
 from tagwright.indexing.jobs.standing import job_status

@@ -8,7 +8,9 @@ import sys
 from tagwright import Tagger
 from tagwright.demo.stack import SAMPLE
 
-DOCUMENTS = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+WHOLE_SAMPLE = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+# These are enough for most tests, and have both of the sample's languages.
+DOCUMENTS = WHOLE_SAMPLE[:78]
 
 
 def index_sample(engine, index, **settings):

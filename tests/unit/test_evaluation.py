@@ -1,3 +1,5 @@
+import csv
+import html
 import json
 import random
 from html.parser import HTMLParser
@@ -11,19 +13,35 @@ from typer.testing import CliRunner
 
 from support.corpus import corpus, write_lines
 from tagwright.cli.main import build
+from tagwright.demo.stack import SAMPLE
 from tagwright.tagging.evaluation.category_scores import category_scores, roc
 from tagwright.tagging.evaluation.entrants import entrants
-from tagwright.tagging.evaluation.facets import facet_health
+from tagwright.tagging.evaluation.facets import facet_health, facet_scores
 from tagwright.tagging.evaluation.keyword_scores import keyword_scores, searchable_text
+from tagwright.tagging.evaluation.overlap import share_seen, sketch
 from tagwright.tagging.text.batch import Text
 
 MODEL = Path(__file__).parent / "stored/model"
+TRAP = '"><script src=//x></script><img src=x onerror=a()>'
+
+
+def run(command, *arguments):
+    result = CliRunner().invoke(build((command,)), [command, *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result
 
 
 def evaluate(*arguments):
-    result = CliRunner().invoke(build(("evaluate",)), ["evaluate", *map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == 0
-    return result.stdout
+    return run("evaluate", *arguments).stdout
+
+
+def self_contained(report):
+    page, elements = report.read_text(encoding="utf-8"), []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda name, attributes: elements.extend([name, *dict(attributes)])
+    parser.feed(page)
+    assert not {"script", "img", "link", "src", "href", "onerror"} & set(elements)
+    return page
 
 
 def test_keyword_scores_worked_by_hand():
@@ -70,6 +88,66 @@ def test_facet_health():
     assert health.used_once == pytest.approx(200 / 3)
 
 
+def test_facet_scores_worked_by_hand():
+    gold = [["Games"]] * 5 + [["mail"]] * 5 + [[]]
+    predicted = [["game", "chess"]] + [["game"]] * 2 + [[]] * 2 + [["post"]] * 5 + [["game"]]
+    scores = facet_scores(predicted, gold, "labels")
+    assert (scores.judged, scores.click_f1, scores.subject_f1, scores.sidebar_f1) == (10, 75 / 2, 175 / 2, 75 / 50)
+    assert (scores.dead_ends, scores.coverage) == pytest.approx((10, 900 / 11))
+    assert 50 < scores.nmi < 100 == facet_scores([["a"], ["b"]], [["x"], ["y"]]).nmi
+    assert facet_scores([["a"], ["b"]], [["x"], ["y"]]).subject_f1 is None
+
+
+@pytest.mark.parametrize("trained", [50, 20_000])
+def test_the_share_of_training_texts_is_estimated(trained):
+    seen = sketch(Text("Title", f"text {number}") for number in range(trained))
+    for share in (0, 0.5, 1):
+        count = min(trained, 4000)
+        texts = [
+            Text("", f"title  Text {number if number < share * count else -number - 1}") for number in range(count)
+        ]
+        assert share_seen(seen, texts) == pytest.approx(share, abs=0.08)
+
+
+def test_a_model_judged_on_its_training_documents_is_warned_of_and_never_the_best(tmp_path):
+    known, fresh = (write_lines(tmp_path / f"{seed}.jsonl", corpus(60, seed=seed)) for seed in (1, 2))
+    for file in (known, fresh):
+        run("train", file, "--labels", "labels", "--out", file.with_suffix(""))
+    models = [part for model in (tmp_path / "1", tmp_path / "2", MODEL) for part in ("--model", model)]
+    said = run("evaluate", known, *models, "--report", tmp_path / "r.html").stderr
+    page, warning = self_contained(tmp_path / "r.html"), "linear (1) was trained on about 100%"
+    assert warning in said and warning in page and "(2) was trained" not in said
+    assert '"best"><td>linear (2)' in page and '"best"><td>linear (1)' not in page and "harmonic mean" in page
+
+
+def test_an_empty_list_of_labels_is_an_answer(tmp_path):
+    file = write_lines(tmp_path / "a.jsonl", [*corpus(9), corpus(9)[0] | {"labels": []}, {"text": "Not judged."}])
+    for options in ((), ("--labels", "labels")):
+        [scores] = json.loads(evaluate(file, "--model", MODEL, "--json", *options))["results"]
+        assert (scores["judged"], scores["categories"]["accuracy"]) == (10, 90)
+
+
+def test_what_learn_found_is_reported_and_judged_as_facets(tmp_path):
+    documents = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+    subjects = ("coffee", "Mars", "glacier")
+    labelled = [one | {"labels": [word for word in subjects if word in one["text"]]} for one in documents]
+    file, out = write_lines(tmp_path / "a.jsonl", labelled), tmp_path / "learned"
+    run("learn", file, "--out", out)
+    # The owner's edits reach the page, and stay text.
+    rows = list(csv.reader((out / "topics.csv").read_text(encoding="utf-8-sig").splitlines()))
+    rows[1][1] = name = "<img src=x onerror=a()>"
+    with (out / "topics.csv").open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows(rows)
+    run("learn", file, "--out", out, "--report", tmp_path / "r.html")
+    page = self_contained(tmp_path / "r.html")
+    assert page.count('class="disc"') >= 10 and page.count(html.escape(name)) >= 3 and "Dropped" in page
+
+    keywords, topics = json.loads(evaluate(file, "--config", out / "pipeline.toml", "--json"))["results"]
+    assert (topics["name"], topics["gold"]) == ("learned: topics", "labels") and "categories" not in topics
+    assert topics["facet_scores"]["subject_f1"] > 80 and keywords["facet_scores"]["click_f1"] > 50
+    assert "keywords" not in keywords
+
+
 def test_entrants_share_the_configs_words_and_never_copy_the_answers(tmp_path):
     (config := tmp_path / "mine.toml").write_text('[taggers.tags]\nblock = ["x"]\nprefer = "keywords"')
     field = entrants([str(config)], ["rake", "linear"], [MODEL])
@@ -95,9 +173,8 @@ def test_without_gold_there_is_facet_health(tmp_path):
 
 
 def test_the_report_is_self_contained_and_text_stays_text(tmp_path):
-    trap = '"><script src=//x></script><img src=x onerror=a()>'
     documents = [
-        one | {"id": trap, "title": "", "keywords": [trap], "labels": [*one["labels"], trap]} for one in corpus(9)
+        one | {"id": TRAP, "title": "", "keywords": [TRAP], "labels": [*one["labels"], TRAP]} for one in corpus(9)
     ]
     evaluate(
         write_lines(tmp_path / "a.jsonl", documents),
@@ -108,10 +185,6 @@ def test_the_report_is_self_contained_and_text_stays_text(tmp_path):
         "--report",
         tmp_path / "r.html",
     )
-    page, elements = (tmp_path / "r.html").read_text(encoding="utf-8"), []
-    parser = HTMLParser()
-    parser.handle_starttag = lambda name, attributes: elements.extend([name, *dict(attributes)])
-    parser.feed(page)
-    assert not {"script", "img", "link", "src", "href", "onerror"} & set(elements)
+    page = self_contained(tmp_path / "r.html")
     for part in ("Quality against speed", "Confusion matrix", "ROC curves", "Side by side", "principal component"):
         assert part in page

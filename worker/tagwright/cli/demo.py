@@ -2,7 +2,10 @@
 
 import signal
 import sys
+import tempfile
 import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,9 +19,12 @@ from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
     from tagwright.demo.stack import Stack
+    from tagwright.tagging.config.pipeline import Pipeline
+    from tagwright.tagging.formats.document_files import Record
 
-FACETS_SHOWN = 15
+FACETS_SHOWN, FACETS_READ = 15, 200
 USUAL_PORT = 8000
+LEARNED_FROM = 20_000
 
 
 def demo(
@@ -40,16 +46,14 @@ def demo(
     file_format: Format = None,
     workers: Workers = None,
 ) -> None:
-    """Start a local OpenSearch and Redis, tag a sample or FILE through Celery, and serve a search page until Ctrl-C."""
+    """Learn topics from a sample or FILE, tag it in a local OpenSearch, and serve a search page until Ctrl-C."""
     if sys.platform == "win32":
         raise TagwrightError("The demo needs Linux or macOS. On Windows, run it under WSL.")
-    from tagwright.demo.loading import create, load
     from tagwright.demo.process import free_port, listening
-    from tagwright.demo.stack import INDEX, SAMPLE, Stack
+    from tagwright.demo.stack import SAMPLE
     from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.documents import check_fields
     from tagwright.tagging.formats.document_files import Reading, read_documents
-    from tagwright.threads import cores
 
     skipped = 0
 
@@ -71,13 +75,55 @@ def demo(
     # A job that a script starts in the background inherits SIGINT as ignored.
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="tagwright-demo-") as folder:
+        if not (choices.config or choices.method or choices.model):
+            first += islice(records, LEARNED_FROM - len(first))
+            pipeline = _learned(pipeline, first, Path(folder))
+        port = port or (free_port() if once or listening(USUAL_PORT) else USUAL_PORT)
+        _run(pipeline, chain(first, records), skip, port, once, ingest, workers)
+    if skipped:
+        raise TagwrightError(f"{skipped:,} of the file's documents could not be used. The others were tagged.")
+
+
+def _learned(base: "Pipeline", records: "list[Record]", folder: Path) -> "Pipeline":
+    """With topics and fitted keywords, where the documents are enough to learn them from."""
+    from tagwright.tagging.documents import DocumentError, language_of, read_text
+    from tagwright.tagging.learning.learner import TooFewDocuments, learn
+
+    texts = []
+    for document in (record.document for record in records):
+        with suppress(DocumentError):
+            texts.append(read_text(document, base.fields, language_of(document, base.language_field, base.language)))
+    try:
+        with steps(False) as progress:
+            learned = learn(texts, folder, base, progress=progress)
+    except TooFewDocuments:
+        tell("There are too few documents to learn topics from, so they get keywords only", False, "info")
+        return base
+    tell(f"Learned {len(learned.sidebar.topics)} topics from {learned.documents:,} documents", False, "info")
+    return learned.pipeline
+
+
+def _run(
+    pipeline: "Pipeline",
+    records: "Iterable[Record]",
+    skip: Callable[[str], None],
+    port: int,
+    once: bool,
+    ingest: bool,
+    workers: int | None,
+) -> None:
+    from tagwright.demo.loading import create, load
+    from tagwright.demo.stack import INDEX, Stack
+    from tagwright.threads import cores
+
     tell(f"Starting OpenSearch {'with the ingest plugin' if ingest else 'and Redis'}", False, "info")
-    with Stack(pipeline, port or (free_port() if once or listening(USUAL_PORT) else USUAL_PORT), ingest) as stack:
+    with Stack(pipeline, port, ingest) as stack:
         create(stack.engine, INDEX, pipeline)
         if ingest:
             stack.attach()
             tell("Indexing the documents, which the engine's ingest pipeline tags", False, "info")
-        total = load(stack.engine, INDEX, chain(first, records), pipeline, skip)
+        total = load(stack.engine, INDEX, records, pipeline, skip)
         if not ingest:
             tell(f"Indexed {total:,} documents. Tagging them through a Celery worker", False, "info")
             with steps(False) as progress:
@@ -90,12 +136,13 @@ def demo(
             print(f"\nDocuments that you write to {stack.node.url}/{INDEX} are tagged too. Ctrl-C stops everything.")
             print(f"Search page: {stack.page}", flush=True)
             _stay_up(stack)
-    if skipped:
-        raise TagwrightError(f"{skipped:,} of the file's documents could not be used. The others were tagged.")
 
 
 def _show_facets(stack: "Stack", total: int) -> None:
-    for tagger, counts in stack.facets(FACETS_SHOWN).items():
+    for tagger, found in stack.facets(FACETS_READ).items():
+        # A path such as "Energy/Wind turbines" is shown by its first part, where that is a tag too.
+        names = {tag for tag, _ in found}
+        counts = [(tag, n) for tag, n in found if "/" not in tag or tag.partition("/")[0] not in names][:FACETS_SHOWN]
         print()
         print_table([tagger, "documents"], [[tag, f"{documents:,}"] for tag, documents in counts])
     print(f"\n{stack.tagged():,} of {total:,} documents have tags.", flush=True)

@@ -8,7 +8,6 @@ from typer import Option
 from tagwright.cli.options import Fields, Json, Top, Vocabulary
 from tagwright.cli.sampling import Source
 from tagwright.cli.terminal import print_json, print_table, printable, steps, tell
-from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
     from tagwright.tagging.evaluation.trial import Scores
@@ -49,12 +48,12 @@ def evaluate(
 ) -> None:
     """Compare methods against gold tags. Without any, report how the tags would serve as a facet."""
     from tagwright.tagging.config.settings import field_names
+    from tagwright.tagging.evaluation import html_page
     from tagwright.tagging.evaluation.entrants import entrants
     from tagwright.tagging.evaluation.trial import Trial, reader_for
 
     source.check()
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise TagwrightError(f"--report takes a name that ends in .html, in a folder that exists, not {str(report)!r}.")
+    html_page.check_name(report)
     named = field_names(",".join(methods or ()))
     job = None if configs else source.job_pipeline()
     field = entrants([str(config) for config in configs or ()], named, models or (), fields, top, vocabulary, job)
@@ -62,7 +61,7 @@ def evaluate(
     field = [entrant._replace(pipeline=entrant.pipeline.prepared()) for entrant in field]
 
     with steps(as_json) as progress:
-        reader = reader_for(field, labels, source.separator)
+        reader = reader_for(field, labels or source.own_labels(), source.separator)
         found = source.sample(
             reader, sample or (INDEX_SAMPLE if source.from_index else FILE_SAMPLE), field[0].tagger, progress
         )
@@ -74,9 +73,9 @@ def evaluate(
         print_json({"results": scores})
     else:
         _print(scores)
-    for warning in found.warnings:
+    for warning in filter(None, (*found.warnings, *(one.warning for one in scores))):
         tell(warning, as_json)
-    if not all(one.gold for one in scores):
+    if not all(one.gold or one.facet_scores.gold for one in scores):
         tell(
             "Without gold tags there is facet health only. If a field holds some, name it: --labels FIELD.",
             as_json,
@@ -87,10 +86,7 @@ def evaluate(
         from tagwright.tagging.evaluation.report import render
 
         page = render(source.name, found.examples, results, cluster_picture(field, found.examples, results))
-        try:
-            report.write_text(page, encoding="utf-8")
-        except OSError as error:
-            raise TagwrightError(f"Cannot write {report}: {error.strerror}.") from None
+        html_page.save(report, page)
         tell(f"Wrote {report}.", as_json, "info")
 
 

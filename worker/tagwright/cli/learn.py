@@ -44,16 +44,21 @@ def learn(
         str | None, Option("--teacher", metavar="MODEL", help="The model at --teacher-url, which names the topics.")
     ] = None,
     teacher_url: TeacherUrl = None,
+    report: Annotated[
+        Path | None, Option("--report", metavar="FILE.html", help="Also write a page with a map of the topics.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Learn topics and fitted keywords from documents that have no labels, in a file or an index."""
     from tagwright.tagging.chat import Chat
     from tagwright.tagging.config.pipeline import Pipeline
     from tagwright.tagging.config.validation import existing
+    from tagwright.tagging.evaluation import html_page
     from tagwright.tagging.learning import learned_folder, outside_models
     from tagwright.tagging.learning.learner import LearnOptions
 
     source.check()
+    html_page.check_name(report, out)
     if bool(teacher) != bool(teacher_url):
         raise TagwrightError("To have a chat model name the topics, give both --teacher MODEL and --teacher-url URL.")
     earlier = learned_folder.earlier_pipeline(out)
@@ -65,7 +70,12 @@ def learn(
         outside_models.chat_naming(Chat(teacher_url, teacher)) if teacher and teacher_url else None,
     )
     most = sample or (ENCODED_SAMPLE if encoder else SAMPLE)
-    learn_from(source, base.with_fields(fields) if fields else base, out, as_json, options, most)
+    learned = learn_from(source, base.with_fields(fields) if fields else base, out, as_json, options, most)
+    if report:
+        from tagwright.tagging.evaluation.learning_report import render
+
+        html_page.save(report, render(source.name, learned))
+        tell(f"Wrote {report}.", as_json, "info")
     use = ["backfill", source.from_index] if source.from_index else ["tag", str(source.file)]
     command = shlex.join(["tagwright", *use, "--config", str(out / learned_folder.PIPELINE)])
     tell(f"To use it: {command}", as_json, "info")

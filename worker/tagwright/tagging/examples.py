@@ -98,7 +98,7 @@ class ExampleReader:
         if len(self.first) < LOOKED_AT:
             self.first.append(document)
         labels = tags_at(document, self.labels, self.split) if self.labels else []
-        none_fits = self.negatives and not labels and self.labels is not None and _is_empty_list(document, self.labels)
+        none_fits = self.negatives and not labels and self.labels is not None and is_empty_list(document, self.labels)
         if isinstance(document, Mapping):
             document = {key: value for key, value in document.items() if key != self.labels and self._is_read(key)}
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
@@ -139,12 +139,12 @@ class ExampleReader:
             )
 
 
-def _is_empty_list(value: Any, path: str) -> bool:
+def is_empty_list(value: Any, path: str) -> bool:
     if not isinstance(value, Mapping):
         return False
     if path in value:
         return isinstance(value[path], list | tuple) and not value[path]
-    return any(_is_empty_list(value[key], path[len(key) + 1 :]) for key in value if path.startswith(f"{key}."))
+    return any(is_empty_list(value[key], path[len(key) + 1 :]) for key in value if path.startswith(f"{key}."))
 
 
 def _without(document: Document, name: str | None) -> Document:

@@ -16,6 +16,7 @@ class Manifest(msgspec.Struct, frozen=True):
     """`files` has each file's SHA-256, `hash` covers them all, and `training` holds the settings that were used.
 
     `fields` are those that the model learned from, and is empty where they were the conventional ones.
+    `seen` is a sketch of the texts that it learned from, by which `evaluate` knows them again.
     """
 
     format: int
@@ -25,6 +26,7 @@ class Manifest(msgspec.Struct, frozen=True):
     training: dict[str, Any]
     summary: dict[str, Any]
     fields: tuple[str, ...] = ()
+    seen: str = ""
 
 
 class _Stamp(msgspec.Struct):
@@ -32,10 +34,15 @@ class _Stamp(msgspec.Struct):
 
 
 def write_manifest(
-    folder: Path, method: str, training: dict[str, Any], summary: dict[str, Any], fields: tuple[str, ...] = ()
+    folder: Path,
+    method: str,
+    training: dict[str, Any],
+    summary: dict[str, Any],
+    fields: tuple[str, ...] = (),
+    seen: str = "",
 ) -> Manifest:
     files = {name: file_digest(folder / name) for name in visible_files(folder) if name != MANIFEST}
-    manifest = Manifest(FORMAT, method, value_digest(files), files, training, summary, fields)
+    manifest = Manifest(FORMAT, method, value_digest(files), files, training, summary, fields, seen)
     # Summaries are computed with NumPy, whose numbers and arrays all have `tolist`.
     encoded = msgspec.json.encode(manifest, enc_hook=lambda value: value.tolist())
     (folder / MANIFEST).write_bytes(msgspec.json.format(encoded, indent=1) + b"\n")

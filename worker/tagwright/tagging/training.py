@@ -11,6 +11,7 @@ from tagwright.tagging import model_folder
 from tagwright.tagging.config.settings import as_table
 from tagwright.tagging.config.validation import validated
 from tagwright.tagging.digests import visible_files
+from tagwright.tagging.evaluation.overlap import sketch
 from tagwright.tagging.method import Training, TrainingOptions
 from tagwright.tagging.registry import method_type
 from tagwright.tagging.text.batch import Text
@@ -79,7 +80,7 @@ def train(
             summary = method_type(method).train(WeightedTraining(texts, labels, draft, progress, weights), seeded)
             summary = notes({"documents": len(texts)} | summary)
             used = as_table(settings, lambda path: path.name)
-            manifest = model_folder.write_manifest(draft, method, used, summary, tuple(fields))
+            manifest = model_folder.write_manifest(draft, method, used, summary, tuple(fields), sketch(texts))
             check_destination(out)
             _swap(draft, out, Path(scratch, "old"))
     except OSError as error:

@@ -9,8 +9,8 @@ from tagwright.engine import shards
 from tagwright.engine.indices import all_settings
 from tagwright.engine.ingest import DEFAULT, FINAL, PREFIX, our_pipeline
 from tagwright.engine.rest import Engine, EngineError, quoted
+from tagwright.indexing.ingest.index_templates import MAPPING_PREFIX, Templates, overlap, pipelines_in
 from tagwright.indexing.ingest.placing import Step, composable_step, index_step, legacy_step, unplaced, without_ours
-from tagwright.indexing.ingest.templates import MAPPING_PREFIX, Templates, overlap, pipelines_in
 from tagwright.indexing.jobs import ownership
 from tagwright.tagging.documents import listed
 

@@ -17,7 +17,7 @@ from tagwright.engine.ingest import (
     users_pipeline,
 )
 from tagwright.engine.rest import Engine, quoted
-from tagwright.indexing.ingest.templates import Pipelines, Template, Templates, pipelines_in, with_pipelines
+from tagwright.indexing.ingest.index_templates import Pipelines, Template, Templates, pipelines_in, with_pipelines
 
 
 class Step(NamedTuple):

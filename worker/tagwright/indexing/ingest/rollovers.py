@@ -7,8 +7,7 @@ from typing import Any
 from tagwright.engine.indices import Settings
 from tagwright.engine.ingest import FINAL, OurPipeline
 from tagwright.engine.rest import Engine, EngineError, quoted
-from tagwright.indexing.ingest.placing import Step, composable_step, legacy_step, placed, unplaced
-from tagwright.indexing.ingest.templates import (
+from tagwright.indexing.ingest.index_templates import (
     MAPPING_PREFIX,
     Template,
     Templates,
@@ -16,6 +15,7 @@ from tagwright.indexing.ingest.templates import (
     pipelines_in,
     with_pipelines,
 )
+from tagwright.indexing.ingest.placing import Step, composable_step, legacy_step, placed, unplaced
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.field_mapping import our_mapping
 

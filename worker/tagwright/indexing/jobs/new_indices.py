@@ -11,7 +11,7 @@ from contextlib import suppress
 from tagwright.engine.indices import matches
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.state import state_index
-from tagwright.indexing.ingest.templates import Template, Templates, overlap
+from tagwright.indexing.ingest.index_templates import Template, Templates, overlap
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.write.field_mapping import missing_mapping, our_mapping
 

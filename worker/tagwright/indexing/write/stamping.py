@@ -13,7 +13,7 @@ from tagwright.engine.ingest import holds_our_processor, may_change, pipelines_r
 from tagwright.engine.rest import Engine
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
-from tagwright.indexing.ingest.templates import Templates, pipelines_in
+from tagwright.indexing.ingest.index_templates import Templates, pipelines_in
 from tagwright.indexing.jobs import hazards, ownership
 from tagwright.indexing.jobs.records import Job, Owner
 from tagwright.indexing.jobs.taggers import tagger_of

@@ -64,8 +64,8 @@ def category_scores(
     ]
     return CategoryScores(
         *_quality(right.total(), given.total(), wanted.total()),
-        macro_f1=sum(label.f1 for label in labels) / len(labels),
-        accuracy=100 * sum(bool(got) and got[0] in labels for labels, got in pairs) / len(pairs),
+        macro_f1=sum(label.f1 for label in labels) / max(1, len(labels)),
+        accuracy=100 * sum(got[0] in labels if got else not labels for labels, got in pairs) / len(pairs),
         exact=100 * sum(set(labels) == set(got) for labels, got in pairs) / len(pairs),
         auc=sum(aucs.values()) / len(aucs) if aucs else None,
         labels=labels,

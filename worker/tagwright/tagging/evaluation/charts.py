@@ -54,13 +54,13 @@ class Plot:
         for tick in x.ticks:
             across = self._at(tick, y.ticks[0])[0]
             self.parts.append(f'<path class="grid" d="M{across:.1f} {_TOP}V{floor}"/>')
-            self.parts.append(_text(across, floor + 16, f"{tick:,.6g}", "tick", "middle"))
+            self.parts.append(text_at(across, floor + 16, f"{tick:,.6g}", "tick", "middle"))
         for tick in y.ticks:
             down = self._at(x.ticks[0], tick)[1]
             self.parts.append(f'<path class="grid" d="M{_LEFT} {down:.1f}H{wall}"/>')
-            self.parts.append(_text(_LEFT - 6, down + 4, f"{tick:,.6g}", "tick", "end"))
-        self.parts.append(_text((_LEFT + wall) / 2, height - 6, x.title, "tick", "middle"))
-        self.parts.append(_text(12, (_TOP + floor) / 2, y.title, "tick", "middle", turn=-90))
+            self.parts.append(text_at(_LEFT - 6, down + 4, f"{tick:,.6g}", "tick", "end"))
+        self.parts.append(text_at((_LEFT + wall) / 2, height - 6, x.title, "tick", "middle"))
+        self.parts.append(text_at(12, (_TOP + floor) / 2, y.title, "tick", "middle", turn=-90))
 
     def _at(self, x: float, y: float) -> tuple[float, float]:
         return (
@@ -75,7 +75,7 @@ class Plot:
             path = " ".join("{:.1f},{:.1f}".format(*self._at(*point)) for point in points)
             self.parts.append(f'<polyline class="c{colour % COLOURS}" points="{path} {path.rpartition(" ")[2]}"/>')
             legend.append(f'<span><i class="c{colour % COLOURS}"></i>{escape(name)}</span>')
-        return f'{_svg(self.width, self.height, self.parts)}<p class="legend">{" ".join(legend)}</p>'
+        return f'{svg(self.width, self.height, self.parts)}<p class="legend">{" ".join(legend)}</p>'
 
     def points(self, points: Sequence[Point]) -> str:
         """The chart with labelled dots. A weak point goes unlabelled where there is no room, and keeps its tooltip."""
@@ -88,33 +88,33 @@ class Plot:
         for point, (x, y) in sorted(zip(points, places, strict=True), key=lambda pair: not pair[0].strong):
             dot = f'class="c{point.colour % COLOURS}" cx="{x:.1f}" cy="{y:.1f}" r="{5.5 if point.strong else 3}"'
             self.parts.append(f"<circle {dot}><title>{escape(point.label)}</title></circle>")
-            label = _short(point.label, 36)
-            width = _width(label)
+            label = shortened(point.label, 36)
+            width = text_width(label)
             boxes = [
                 (left, y + down - _LINE / 2, left + width, y + down + _LINE / 2)
                 for down in (0, -_LINE, _LINE, -2 * _LINE, 2 * _LINE)[: 5 if point.strong else 1]
                 for left in (x + 8, x - 8 - width)
                 if left >= _LEFT and left + width <= self.width
             ]
-            free = [box for box in boxes if not any(_overlap(box, other) for other in taken)]
+            free = [box for box in boxes if not any(overlapping(box, other) for other in taken)]
             for box in (free or (boxes if point.strong else []))[:1]:
                 taken.append(box)
                 edge, anchor = (box[0], "start") if box[0] > x else (box[2], "end")
-                self.parts.append(_text(edge, box[3] - 2.5, label, "strong" if point.strong else "tick", anchor))
-        return _svg(self.width, self.height, self.parts)
+                self.parts.append(text_at(edge, box[3] - 2.5, label, "strong" if point.strong else "tick", anchor))
+        return svg(self.width, self.height, self.parts)
 
 
 def confusion_matrix(confusion: Confusion) -> str:
     """Shaded by each cell's share of its row."""
     cell = 30 if len(confusion.gold) > 8 else 46
-    margin = round(max(_width(_short(label, 26)) for label in confusion.given)) + 30
+    margin = round(max(text_width(shortened(label, 26)) for label in confusion.given)) + 30
     top = round(0.72 * margin) + 12
-    parts = [_text(margin, 12, "given", "tick"), _text(12, top + 30, "gold", "tick", turn=-90)]
+    parts = [text_at(margin, 12, "given", "tick"), text_at(12, top + 30, "gold", "tick", turn=-90)]
     for column, label in enumerate(confusion.given):
-        parts.append(_text(margin + (column + 0.5) * cell, top - 6, _short(label, 26), "tick", turn=-45))
+        parts.append(text_at(margin + (column + 0.5) * cell, top - 6, shortened(label, 26), "tick", turn=-45))
     for row, (label, counts) in enumerate(zip(confusion.gold, confusion.counts, strict=True)):
         y = top + row * cell
-        parts.append(_text(margin - 6, y + cell / 2 + 4, _short(label, 26), "tick", "end"))
+        parts.append(text_at(margin - 6, y + cell / 2 + 4, shortened(label, 26), "tick", "end"))
         for column, count in enumerate(counts):
             x, shade = margin + column * cell, math.sqrt(count / max(1, sum(counts)))
             box = f'x="{x}" y="{y}" width="{cell - 1}" height="{cell - 1}" fill-opacity="{max(shade, 0.04):.2f}"'
@@ -122,26 +122,26 @@ def confusion_matrix(confusion: Confusion) -> str:
             parts.append(f'<rect class="c0" {box}><title>{tip}</title></rect>')
             if count:
                 style = "count inverse" if shade > 0.7 else "count"
-                parts.append(_text(x + cell / 2, y + cell / 2 + 3, str(count), style, "middle"))
-    return _svg(margin + len(confusion.given) * cell + top // 2, top + len(confusion.gold) * cell, parts)
+                parts.append(text_at(x + cell / 2, y + cell / 2 + 3, str(count), style, "middle"))
+    return svg(margin + len(confusion.given) * cell + top // 2, top + len(confusion.gold) * cell, parts)
 
 
-def _svg(width: int, height: int, parts: Sequence[str]) -> str:
+def svg(width: int, height: int, parts: Sequence[str]) -> str:
     return f'<svg role="img" viewBox="0 0 {width} {height}" width="{width}">{"".join(parts)}</svg>'
 
 
-def _text(x: float, y: float, words: str, style: str, anchor: str = "start", turn: int = 0) -> str:
+def text_at(x: float, y: float, words: str, style: str, anchor: str = "start", turn: int = 0) -> str:
     place = f"translate({x:.1f} {y:.1f}) rotate({turn})"
     return f'<text class="{style}" text-anchor="{anchor}" transform="{place}">{escape(words)}</text>'
 
 
-def _short(label: str, most: int) -> str:
+def shortened(label: str, most: int) -> str:
     return label if len(label) <= most else f"{label[: most - 1]}…"
 
 
-def _width(label: str) -> float:
+def text_width(label: str) -> float:
     return _LETTER * sum(2 if ord(letter) >= 0x2E80 else 1 for letter in label)
 
 
-def _overlap(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
+def overlapping(one: tuple[float, ...], other: tuple[float, ...]) -> bool:
     return one[0] < other[2] and other[0] < one[2] and one[1] < other[3] and other[1] < one[3]

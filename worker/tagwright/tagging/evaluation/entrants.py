@@ -46,7 +46,7 @@ def entrants(
     for config in whole:
         pipeline = Pipeline.from_options(config, fields, top=top, vocabulary=vocabulary, base=job)
         for tagger, settings in pipeline.taggers.items():
-            name = Path(config).stem if config else settings.method
+            name = _config_name(Path(config)) if config else settings.method
             enter(name if len(pipeline.taggers) == 1 else f"{name}: {tagger}", tagger, pipeline)
 
     base = Pipeline.from_options(configs[0] if configs else None, fields, base=job)
@@ -64,3 +64,8 @@ def entrants(
         pipeline = Pipeline.from_options(base.model_copy(update={"taggers": options}), top=top, vocabulary=vocabulary)
         enter(f"{method} ({model.resolve().name})" if model else method, kind, pipeline)
     return found
+
+
+def _config_name(path: Path) -> str:
+    """Each folder that `learn` writes has a pipeline.toml, so there the folder is what tells them apart."""
+    return path.resolve().parent.name if path.name == "pipeline.toml" else path.stem

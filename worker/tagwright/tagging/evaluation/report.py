@@ -1,12 +1,12 @@
-"""The results as one HTML page, with no script and nothing to fetch."""
+"""The page of `evaluate --report`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from pathlib import Path
 
-from tagwright.tagging.documents import clean
 from tagwright.tagging.evaluation.charts import COLOURS, Plot, Point, confusion_matrix, linear_axis, log_axis
-from tagwright.tagging.evaluation.result_tables import Table, label_table, summary_tables
+from tagwright.tagging.evaluation.html_page import page, paragraph, section, table
+from tagwright.tagging.evaluation.keyword_scores import normal
+from tagwright.tagging.evaluation.result_tables import label_table, summary_tables
 from tagwright.tagging.evaluation.trial import Result
 from tagwright.tagging.examples import Example
 from tagwright.tagging.text.batch import Batch, Text
@@ -15,26 +15,15 @@ SAMPLES = 12
 LABELS_SHOWN = 40
 EXCERPT_CHARS = 420
 
-_PAGE = """<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{style}</style>
-<h1>{title}</h1>
-{body}
-</html>
-"""
-
 
 def render(source: str, examples: Sequence[Example], results: Sequence[Result], clusters: str = "") -> str:
     """`clusters` is the section that `cluster_section` made, if any."""
     body = [
         "<p>Figures are in percent. Speed is that of one process, without loading.</p>",
-        _section("Scores", map(_table, summary_tables([result.scores for result in results]))),
-        _section("Quality against speed", _quality_plots(results)),
-        *(_section(f"Categories: {result.scores.name}", _classifier_parts(result)) for result in results),
+        *(paragraph(result.scores.warning or "", "warning") for result in results),
+        section("Scores", (table(one, "scores") for one in summary_tables([result.scores for result in results]))),
+        section("Quality against speed", _quality_plots(results)),
+        *(section(f"Categories: {result.scores.name}", _classifier_parts(result)) for result in results),
         "<h2>The commonest tags</h2>",
         _tag_rows(
             (one.scores.name, [f"{tag} · {n:,}" for tag, n in one.scores.facets.commonest], ()) for one in results
@@ -44,8 +33,7 @@ def render(source: str, examples: Sequence[Example], results: Sequence[Result], 
         *(_sample(examples[row], row, results) for row in sample_rows(results)),
         clusters,
     ]
-    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-    return clean(_PAGE.format(title=escape(f"Tagwright on {source}"), style=style, body="\n".join(filter(None, body))))
+    return page(f"Tagwright on {source}", body)
 
 
 def sample_rows(results: Sequence[Result]) -> list[int]:
@@ -66,19 +54,8 @@ def cluster_section(example: Example, points: Sequence[Point]) -> str:
     )
 
 
-def _section(title: str, parts: Iterable[str]) -> str:
-    inner = "".join(parts)
-    return f'<h2>{escape(title)}</h2><div class="row">{inner}</div>' if inner else ""
-
-
 def _figure(caption: str, chart: str) -> str:
     return f"<figure><figcaption>{escape(caption)}</figcaption>{chart}</figure>"
-
-
-def _table(table: Table) -> str:
-    head = "".join(f"<th>{escape(cell)}</th>" for cell in table.headings)
-    rows = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in table.rows)
-    return f'<div class="table"><table><caption>{escape(table.title)}</caption><tr>{head}</tr>{rows}</table></div>'
 
 
 def _quality_plots(results: Sequence[Result]) -> Iterator[str]:
@@ -88,6 +65,8 @@ def _quality_plots(results: Sequence[Result]) -> Iterator[str]:
             measure, quality = "F1@10", scores.keywords.all.at[10].f1
         elif scores.categories:
             measure, quality = "F1", scores.categories.f1
+        elif scores.facet_scores.subject_f1 is not None:
+            measure, quality = "subject F1", scores.facet_scores.subject_f1
         else:
             measure, quality = "tags shared with another document", scores.facets.shared
         point = Point(scores.documents_per_second, quality, scores.name, colour)
@@ -101,7 +80,7 @@ def _quality_plots(results: Sequence[Result]) -> Iterator[str]:
 def _classifier_parts(result: Result) -> Iterator[str]:
     if scores := result.scores.categories:
         yield _figure("Confusion matrix", confusion_matrix(scores.confusion))
-        yield _table(label_table(result.scores, LABELS_SHOWN))
+        yield table(label_table(result.scores, LABELS_SHOWN))
         drawn = [label for label in scores.labels if label.label in result.curves][:COLOURS]
         if drawn:
             plot = Plot(linear_axis("false positive rate", (0, 1)), linear_axis("true positive rate", (0, 1)))
@@ -135,8 +114,6 @@ def _sample(example: Example, row: int, results: Sequence[Result]) -> str:
     for result in results:
         right = result.gold[row]
         if result.scores.keywords:
-            from tagwright.tagging.evaluation.keyword_scores import normal
-
             answers = set(map(normal, right))
             right = [tag for tag in result.predicted[row] if normal(tag) in answers]
         lines.append((result.scores.name, result.predicted[row], right))

@@ -1,15 +1,14 @@
 """The tables of results, as the terminal and the report both show them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
+from tagwright.tagging.evaluation import measures
+from tagwright.tagging.evaluation.html_page import Table
 from tagwright.tagging.evaluation.trial import Scores
 
-
-class Table(NamedTuple):
-    title: str
-    headings: list[str]
-    rows: list[list[str]]
+# An entrant, and its figure under each heading.
+Row = tuple[Scores, dict[str, float | None]]
 
 
 def figure(value: float | None) -> str:
@@ -21,59 +20,75 @@ def speed(rate: float) -> str:
 
 
 def summary_tables(results: Sequence[Scores]) -> list[Table]:
-    return [*_keyword_tables([one for one in results if one.keywords]), *_category_tables(results), _facets(results)]
+    return [*_keyword_tables(results), *_category_tables(results), *_click_tables(results), _health_table(results)]
 
 
-def _against(scores: Scores) -> str:
-    return f"against {scores.gold!r} in {scores.judged:,} documents"
+def _against(gold: str | None, judged: int) -> str:
+    return f"against {gold!r} in {judged:,} documents"
+
+
+def _ranked(title: str, rows: Sequence[Row], by: str, meanings: Mapping[str, str] | None = None) -> Table:
+    """A model that is judged on its own training documents cannot be the best."""
+    fair = {at: value for at, (scores, own) in enumerate(rows) if (value := own[by]) is not None and not scores.warning}
+    best = tuple(at for at, value in fair.items() if value == max(fair.values())) if len(fair) > 1 else ()
+    cells = [[scores.name, *map(figure, own.values()), speed(scores.documents_per_second)] for scores, own in rows]
+    return Table(title, ["method", *rows[0][1], "documents/s"], cells, by, best, meanings or {})
 
 
 def _keyword_tables(results: Sequence[Scores]) -> list[Table]:
-    if not results:
-        return []
-    first = results[0].keywords
-    measures = [f"{name}@{k}" for k in first.all.at for name in ("P", "R", "F1")]
-
-    def row(scores: Scores, part: str) -> list[str]:
-        cutoffs = getattr(scores.keywords, part).at.values()
-        return [scores.name, *(figure(value) for at in cutoffs for value in (at.precision, at.recall, at.f1))]
-
-    rows = [[*row(scores, "all"), speed(scores.documents_per_second)] for scores in results]
-    tables = [Table(f"Keywords {_against(results[0])}", ["method", *measures, "documents/s"], rows)]
-    for part, where in (("present", "in"), ("absent", "from")):
-        if phrases := getattr(first, part).phrases:
-            title = f"Keywords {part} {where} the text: {phrases:,} of {first.all.phrases:,}"
-            tables.append(Table(title, ["method", *measures], [row(scores, part) for scores in results]))
-    return tables
+    tables: defaultdict[tuple[str, bool], list[Row]] = defaultdict(list)
+    for scores in results:
+        if own := scores.keywords:
+            parts = {f"Keywords {_against(scores.gold, scores.judged)}": own.all}
+            for where, part in (("present in", own.present), ("absent from", own.absent)):
+                if part.phrases:
+                    parts[f"Keywords {where} the text: {part.phrases:,} of {own.all.phrases:,}"] = part
+            for title, part in parts.items():
+                figures: dict[str, float | None] = {}
+                for k, at in part.at.items():
+                    figures |= {f"P@{k}": at.precision, f"R@{k}": at.recall, f"F1@{k}": at.f1}
+                tables[title, part is own.all].append((scores, figures))
+    return [
+        _ranked(title, rows, "F1@10", measures.KEYWORDS if whole else None) for (title, whole), rows in tables.items()
+    ]
 
 
 def _category_tables(results: Sequence[Scores]) -> list[Table]:
-    headings = ["method", "precision", "recall", "F1", "macro F1", "accuracy", "exact", "AUC", "documents/s"]
-    tables: dict[str, Table] = {}
+    tables: defaultdict[str, list[Row]] = defaultdict(list)
     for scores in results:
         if own := scores.categories:
             values = own.precision, own.recall, own.f1, own.macro_f1, own.accuracy, own.exact, own.auc
-            title = f"Categories {_against(scores)}"
-            row = [scores.name, *map(figure, values), speed(scores.documents_per_second)]
-            tables.setdefault(title, Table(title, headings, [])).rows.append(row)
-    return list(tables.values())
+            figures = dict(zip(measures.CATEGORIES, values, strict=True))
+            tables[f"Categories {_against(scores.gold, scores.judged)}"].append((scores, figures))
+    return [_ranked(title, rows, "F1", measures.CATEGORIES) for title, rows in tables.items()]
 
 
-def _facets(results: Sequence[Scores]) -> Table:
-    headings = ["method", "coverage", "tags each", "distinct", "used once", "shared", "documents/s"]
+def _click_tables(results: Sequence[Scores]) -> list[Table]:
+    tables: defaultdict[str, list[Row]] = defaultdict(list)
+    for scores in results:
+        # A classifier's own figures say all this more exactly.
+        if (own := scores.facet_scores).judged and not scores.categories:
+            figures = dict(zip(measures.CLICKS, (own.subject_f1, own.click_f1, own.sidebar_f1, own.nmi), strict=True))
+            tables[f"Facets {_against(own.gold, own.judged)}"].append((scores, figures))
+    return [_ranked(title, rows, "subject F1", measures.CLICKS) for title, rows in tables.items()]
+
+
+def _health_table(results: Sequence[Scores]) -> Table:
     rows = [
         [
             scores.name,
             f"{scores.facets.coverage:.1f}%",
+            f"{scores.facet_scores.coverage:.1f}%",
             figure(scores.facets.tags_per_document),
             f"{scores.facets.distinct:,}",
             f"{scores.facets.used_once:.1f}%",
-            f"{scores.facets.shared:.1f}%",
+            f"{scores.facet_scores.dead_ends:.1f}%",
             speed(scores.documents_per_second),
         ]
         for scores in results
     ]
-    return Table(f"Facet health over {results[0].documents:,} documents", headings, rows)
+    title = f"Facet health over {results[0].documents:,} documents"
+    return Table(title, ["method", *measures.HEALTH, "documents/s"], rows, measures=measures.HEALTH)
 
 
 def label_table(scores: Scores, most: int) -> Table:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from tagwright.errors import TagwrightError
 from tagwright.tagging.documents import tags_at
 from tagwright.tagging.evaluation.category_scores import (
     AUC_LABELS,
@@ -20,9 +22,12 @@ from tagwright.tagging.evaluation.category_scores import (
     roc,
 )
 from tagwright.tagging.evaluation.entrants import Entrant
-from tagwright.tagging.evaluation.facets import FacetHealth, facet_health
-from tagwright.tagging.examples import Example, ExampleReader
+from tagwright.tagging.evaluation.facets import FacetHealth, FacetScores, facet_health, facet_scores
+from tagwright.tagging.evaluation.keyword_scores import KeywordScores, keyword_scores, searchable_text
+from tagwright.tagging.evaluation.overlap import share_seen
+from tagwright.tagging.examples import Example, ExampleReader, is_empty_list
 from tagwright.tagging.model_folder import read_manifest
+from tagwright.tagging.registry import method_type
 from tagwright.tagging.tagger import BATCH_DOCUMENTS, Tagger
 from tagwright.tagging.text.batch import Batch
 
@@ -30,7 +35,12 @@ from tagwright.tagging.text.batch import Batch
 GOLD_FIELDS = {
     "keywords": ("keywords", "keyphrases", "tags"),
     "categories": ("labels", "categories", "label", "category", "tags"),
+    "topics": ("labels", "categories", "label", "category", "tags", "keywords"),
 }
+# Keywords that have no gold phrases can still be judged as a facet, by how well they group the documents of a label.
+SUBJECT_FIELD = "labels"
+# Two files of one collection often have a few texts in common.
+NOTABLE_OVERLAP = 0.1
 WARM_UP_DOCUMENTS = 4
 PROBABILITY_ROWS = 200
 
@@ -38,7 +48,10 @@ Progress = Callable[[str, int, int], None]
 
 
 class Scores(msgspec.Struct, omit_defaults=True):
-    """What `--json` prints for an entrant. `judged` documents had tags in the field `gold`."""
+    """What `--json` prints for an entrant. `judged` documents had tags in the field `gold`.
+
+    `trained_on` is the percentage of them that its model learned from, as far as can be told.
+    """
 
     name: str
     method: str
@@ -46,10 +59,21 @@ class Scores(msgspec.Struct, omit_defaults=True):
     documents: int
     documents_per_second: float
     facets: FacetHealth
+    facet_scores: FacetScores
     gold: str | None = None
     judged: int = 0
-    keywords: Any = None
+    trained_on: float = 0.0
+    keywords: KeywordScores | None = None
     categories: CategoryScores | None = None
+
+    @property
+    def warning(self) -> str | None:
+        if self.trained_on < 100 * NOTABLE_OVERLAP:
+            return None
+        return (
+            f"{self.name} was trained on about {self.trained_on:.0f}% of these documents, so it looks better than it "
+            "is. Judge it on others: a second file, or another --query."
+        )
 
 
 @dataclass
@@ -73,9 +97,11 @@ def reader_for(entrants: Sequence[Entrant], labels: str | None, separator: str |
     pipeline = first.pipeline.with_fields(first.settings.fields or first.pipeline.fields)
     read = [name for entrant in entrants for name in entrant.pipeline.source_fields]
     named = [name for entrant in entrants for name in entrant.settings.fields or entrant.pipeline.fields]
-    golds = [name for entrant in entrants for name in gold_fields(entrant) if name not in read]
+    golds = [name for entrant in entrants for name in (*gold_fields(entrant), SUBJECT_FIELD) if name not in read]
     more = [name for name in read if name in named or name != labels]
-    return ExampleReader(pipeline, labels, separator, more, () if labels else tuple(dict.fromkeys(golds)))
+    more_tags = () if labels else tuple(dict.fromkeys(golds))
+    classifies = any(entrant.settings.kind == "categories" for entrant in entrants)
+    return ExampleReader(pipeline, labels, separator, more, more_tags, negatives=classifies)
 
 
 class Trial:
@@ -88,17 +114,38 @@ class Trial:
         gold_field, gold = self._gold(gold_fields(entrant))
         tagger = Tagger(entrant.pipeline)
         predicted, rate = self._predict(entrant, tagger)
-        scores = Scores(entrant.name, entrant.settings.method, kind, len(predicted), rate, facet_health(predicted))
+        subjects_field, subjects = self._subjects() if kind == "keywords" and not gold_field else (gold_field, gold)
+        as_facet = facet_health(predicted), facet_scores(predicted, subjects, subjects_field)
+        scores = Scores(entrant.name, entrant.settings.method, kind, len(predicted), rate, *as_facet)
         result = Result(scores, gold, predicted)
-        if isinstance(model := getattr(entrant.settings.options, "model", None), Path):
-            result.history = read_manifest(model).summary.get("history") or []
-        if judged := [row for row, tags in enumerate(gold) if tags]:
+        answered = (
+            bool(tags) or (kind == "categories" and self._none_fits(row, gold_field)) for row, tags in enumerate(gold)
+        )
+        if judged := [row for row, has_answer in enumerate(answered) if has_answer]:
             scores.gold, scores.judged = gold_field, len(judged)
             if kind == "keywords":
                 self._score_keywords(result, judged)
-            else:
+            # A topic's name is our own, so only its documents can be held against people's.
+            elif kind != "topics":
                 self._score_categories(result, judged, tagger, entrant.tagger)
+        if isinstance(model := getattr(entrant.settings.options, "model", None), Path):
+            manifest = read_manifest(model)
+            result.history = manifest.summary.get("history") or []
+            if manifest.seen and method_type(entrant.settings.method).learns_from_labels:
+                texts = (tagger.inputs(self.examples[row].document)[0] for row in judged)
+                scores.trained_on = 100 * share_seen(manifest.seen, texts)
         return result
+
+    def _none_fits(self, row: int, field: str | None) -> bool:
+        """Whether people gave the document an empty list, which says that no label fits it."""
+        example = self.examples[row]
+        return example.none_fits or (field is not None and is_empty_list(example.document, field))
+
+    def _subjects(self) -> tuple[str | None, list[list[str]]]:
+        # Nobody asked for this field, so one that cannot be read as tags is no error.
+        with suppress(TagwrightError):
+            return self._gold([SUBJECT_FIELD])
+        return None, []
 
     def _gold(self, fields: Sequence[str]) -> tuple[str | None, list[list[str]]]:
         if self.reader.labels:
@@ -130,13 +177,9 @@ class Trial:
 
     @cached_property
     def _searchable(self) -> list[str]:
-        from tagwright.tagging.evaluation.keyword_scores import searchable_text
-
         return [searchable_text(example.text) for example in self.examples]
 
     def _score_keywords(self, result: Result, judged: list[int]) -> None:
-        from tagwright.tagging.evaluation.keyword_scores import keyword_scores
-
         result.scores.keywords = keyword_scores(
             [self._searchable[row] for row in judged],
             [result.gold[row] for row in judged],
