@@ -1,10 +1,13 @@
 import random
+from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagwright.engine.shards import Shard
+from tagwright.engine.reads import Hit
+from tagwright.engine.shards import Shard, View
 from tagwright.indexing.feed import spans
 from tagwright.indexing.feed.cursor import Cursor
 from tagwright.indexing.jobs.records import SavedCursor
@@ -26,6 +29,7 @@ def test_spans_behave_as_sets(first, second, low, count):
     assert members(spans.gaps(runs, low, count)) == set(range(low, count + 1)) - first
     taken, rest = spans.split(runs, count, 100)
     assert (members(taken), members(rest)) == (set(sorted(first)[:count]), set(sorted(first)[count:]))
+    assert spans.contains(runs, low) == (low in first)
     coarse = spans.coarsened(runs, 3)
     assert len(coarse) <= 3
     assert members(coarse) >= first
@@ -86,3 +90,42 @@ def test_a_new_primary_is_refreshed_and_recent_numbers_are_read_again():
     assert (cursor.pending, cursor.newest) == ((), 0)
     cursor.observe(Shard("second", "h", 9, 9, 0), 102)
     assert (cursor.pending, cursor.newest) == (((5, 9),), 102)
+
+
+def simulate(schedules, latency):
+    """For two minutes, in ticks of 0.2 s, of a feed on documents that are written when their schedule says.
+
+    Returns the ticks at which a task read each document, and the documents that were ever sent by id.
+    """
+    cursor, numbers, highest = Cursor(SavedCursor("h")), {}, -1
+    reader = SimpleNamespace(first=lambda *_, **__: [Hit("i", id, number, 1, 1) for id, number in numbers.items()])
+    read, chased = {id: [0] for id in schedules}, set()
+    for tick in range(600):
+        now = tick / 5
+        for id in (id for id, is_written in schedules.items() if is_written(tick)):
+            numbers[id] = highest = highest + 1
+        cursor.observe(Shard("node", "h", highest, highest, 0), now)
+        if cursor.restless.wants_look(cursor.is_idle, now, 2):
+            cursor.restless.look(reader, View(), cursor.unconfirmed, highest, now)
+        cursor.admit(now, 2)
+        while cursor.take(True, 100, now):
+            pass
+        for lot in [lot for lot in cursor.out if now >= lot.sent + latency]:
+            found = [id for id, number in numbers.items() if spans.contains(lot.spans, number) or (id, None) in lot.ids]
+            for id in found:
+                read[id].append(tick)
+            chased.update(id for id, _ in lot.ids)
+            outcome = Outcome(documents=len(found), found=spans.of_numbers(numbers[id] for id in found if lot.spans))
+            cursor.confirm(lot, outcome, 100, trust_own=True)
+    return read, chased
+
+
+@pytest.mark.parametrize("latency", [0, 0.4, 3])
+def test_a_document_is_read_every_30_s_however_often_it_is_written(latency):
+    read, _ = simulate({str(every): lambda tick, every=every: tick % every == 0 for every in range(1, 50)}, latency)
+    assert max(later - earlier for ticks in read.values() for earlier, later in pairwise([*ticks, 600])) <= 30 * 5
+
+
+def test_a_document_that_settles_between_its_writes_is_never_sent_by_id():
+    schedules = {str(every): lambda tick, every=every: tick % every == 0 for every in (5, *range(15, 50))}
+    assert simulate(schedules, 0.2)[1] == {"5"}

@@ -75,10 +75,11 @@ class Task(msgspec.Struct, frozen=True):
 
 
 class Outcome(msgspec.Struct):
-    """`rest` is what the task did not get to, and `own` the numbers of its own writes."""
+    """`rest` is what the task did not get to, `found` the numbers that had a document, `own` those of its writes."""
 
     counts: Counts = msgspec.field(default_factory=Counts)
     rest: Spans = ()
+    found: Spans = ()
     own: Spans = ()
     config: str = ""
     left_outdated: bool = False

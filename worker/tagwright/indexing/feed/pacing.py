@@ -13,7 +13,7 @@ LONGEST_REST = 8.0
 # After a by-query task: how long a backlog rests, the longest that a series of them stops it, and its tasks after that.
 QUIET_SECONDS = 3.0
 LONGEST_COURTESY = 20.0
-CAREFUL_DOCUMENTS = 50
+CAREFUL_DOCUMENTS = 20
 
 
 class TaskSize:

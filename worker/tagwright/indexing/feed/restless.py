@@ -5,7 +5,6 @@ without a document, the feed looks every few seconds at which ids hold the uncon
 one at each look is then tagged by its id.
 """
 
-from bisect import bisect_right
 from dataclasses import dataclass
 
 from tagwright.engine.reads import ShardReader, all_of, any_of, numbered
@@ -74,28 +73,35 @@ class Restless:
             [numbered(spans.coarsened(newest, MOST_RUNS)), {"ids": {"values": [id for id, _ in self._watched]}}]
         )
         earlier, watched = self._watched, {}
-        for hit in reader.first(all_of(query, view.filter), 2 * NEWEST, source=False):
-            run = bisect_right(unconfirmed, hit.seq_no, key=lambda span: span[0])
-            if run and hit.seq_no <= unconfirmed[run - 1][1]:
+        hits = reader.first(all_of(query, view.filter), 2 * NEWEST, source=False)
+        # A document that keeps its first number this long is only waiting for its turn.
+        patience = 0 if len(hits) > NEWEST else LOOKS * LOOK_SECONDS
+        for hit in hits:
+            if spans.contains(unconfirmed, hit.seq_no):
                 one = earlier.get(key := (hit.id, hit.routing)) or _Watched(hit.seq_no, now, suspected or now)
                 one.rewrites += one.number != hit.seq_no
-                # One that has kept its first number from one look to the next is only waiting for its turn.
-                if one.rewrites or key not in earlier:
+                if one.rewrites or now <= one.since + patience:
                     one.number, watched[key] = hit.seq_no, one
         self._watched, self._suspected = watched, None
         self._overdue = [key for key, one in watched.items() if one.rewrites >= LOOKS * max(1, 2**one.strikes // 2)]
 
     def take(self, limit: int) -> tuple[DocumentKey, ...]:
         """The next overdue documents. One that a worker has died on goes alone, and ever more rarely."""
-        sound = [key for key in self._overdue if key not in self._watched or not self._watched[key].strikes]
+        sound = [key for key in self._overdue if not self._watched[key].strikes]
         taken = sound[: min(limit, MOST_IDS)] or self._overdue[:1]
         self._overdue = [key for key in self._overdue if key not in taken]
         return tuple(taken)
 
     def confirm(self, ids: tuple[DocumentKey, ...], outcome: Outcome) -> None:
-        """Documents that were not all brought up to date stay, and go out again after the next look."""
-        for key in self._watched.keys() & set(ids):
-            if outcome.died:
+        """End the watch on the documents that a task has brought up to date, by their ids or as they settled."""
+        named = set(ids)
+        if outcome.died:
+            for key in named & self._watched.keys():
                 self._watched[key].strikes += 1
-            elif not outcome.problem and not outcome.counts.conflicts:
-                del self._watched[key]
+        elif not outcome.problem and not outcome.counts.conflicts and (named or outcome.found):
+            self._watched = {
+                key: one
+                for key, one in self._watched.items()
+                if key not in named and not spans.contains(outcome.found, one.number)
+            }
+            self._overdue = [key for key in self._overdue if key in self._watched]

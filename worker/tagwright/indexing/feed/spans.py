@@ -1,5 +1,6 @@
 """Sets of sequence numbers, as sorted runs with both ends included."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 Spans = tuple[tuple[int, int], ...]
@@ -28,6 +29,11 @@ def union(*sets: Iterable[tuple[int, int]]) -> Spans:
 
 def of_numbers(numbers: Iterable[int]) -> Spans:
     return union((number, number) for number in numbers)
+
+
+def contains(spans: Spans, number: int) -> bool:
+    run = bisect_right(spans, number, key=lambda span: span[0])
+    return run > 0 and number <= spans[run - 1][1]
 
 
 def above(spans: Spans, number: int) -> Spans:

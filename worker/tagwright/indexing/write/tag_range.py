@@ -74,6 +74,7 @@ def _work(engine: Engine, task: Task, outcome: Outcome) -> None:
 
     search = partial(reader.first, source=False)
     report = tag_hits(engine, job, annotator, target, hits, search, outcome, task.retag, task.quiet)
+    outcome.found = () if task.quiet else spans.of_numbers(hit.seq_no for hit in hits)
     outcome.documents, outcome.size = len(hits), sum(len(hit.source) for hit in hits)
     outcome.seconds = time.monotonic() - started
     # A correction made while we worked may have missed these documents. The feed then has to read them back.
