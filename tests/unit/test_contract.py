@@ -6,6 +6,7 @@ from support.corpus import TOPICS, corpus
 from support.golden import check_golden
 from tagwright import Tagger
 from tagwright.contract import MethodContract
+from tagwright.tagging.config.settings import needs_model
 from tagwright.tagging.documents import read_text
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.training import train
@@ -18,7 +19,8 @@ TRAINED = [name for name in METHODS if method_type(name).training_type]
 UNTRAINED = [
     name
     for name in METHODS
-    if name not in TRAINED or not method_type(name).options_type.model_fields["model"].is_required()
+    # The corpus names nobody, so entities has its own run of the contract.
+    if not needs_model(name) and name != "entities"
 ]
 
 

@@ -2,7 +2,8 @@
 
 class TestMine(MethodContract):
     @pytest.fixture(scope="class")
-    def table(self):
+    @classmethod
+    def table(cls):
         return {"method": "mine"}
 """
 
@@ -52,7 +53,8 @@ class MethodContract:
     )
 
     @pytest.fixture(scope="class")
-    def tagger(self, table: dict[str, Any]) -> Tagger:
+    @classmethod
+    def tagger(cls, table: dict[str, Any]) -> Tagger:
         return Tagger({"taggers": {"tags": table}})
 
     def test_tags_are_distinct_and_best_first(self, tagger: Tagger) -> None:

@@ -47,7 +47,8 @@ METHODS = {
 }
 
 EXTRAS = {
-    "vectors": ("gensim", "huggingface_hub", "tokenizers"),
+    "vectors": ("huggingface_hub", "tokenizers"),
+    "gensim": ("gensim",),
     "fasttext": ("fasttext",),
     "torch": ("torch", "transformers"),
     "spacy": ("spacy",),
@@ -62,6 +63,9 @@ def installed(extra: str | None) -> bool:
 
 
 def require(extra: str | None, user: str) -> None:
+    if extra == "gensim" and not installed(extra):
+        # It is part of the vectors extra, on the Pythons that it has builds for.
+        raise TagwrightError(f"{user} needs gensim: pip install '.[vectors]', with Python 3.13 or older.")
     if not installed(extra):
         raise TagwrightError(f"{user} needs the {extra} extra. In Tagwright's checkout, run: pip install '.[{extra}]'")
 

@@ -141,7 +141,7 @@ class _Describer:
         fit = (self.embedded.own[held] * self.centres[self.narrow[held]]).sum(axis=1)
         # Its name should be true of the documents that will get it.
         core = held[fit >= min(NARROW, np.median(fit))] if parent else held
-        if (name := self.namer.name(core, taken, names)) is None:
+        if (name := self.namer.name(core, self.narrow, taken, names)) is None:
             return None
         taken += name.used
         names.append(name.text)

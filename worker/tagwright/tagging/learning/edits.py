@@ -33,9 +33,7 @@ class Edits:
         return cls(rows, sorted(set(kept) - set(found)), set(found) - set(kept))
 
     def boilerplate(self, found: Sequence[str]) -> list[str]:
-        return list(
-            dict.fromkeys([*self.added_sentences, *(one for one in found if one not in self.removed_sentences)])
-        )
+        return [one for one in dict.fromkeys([*self.added_sentences, *found]) if one not in self.removed_sentences]
 
     def table(self, learned: dict[str, Keyword]) -> dict[str, Keyword]:
         """The learned rows with the owner's laid over them."""

@@ -61,13 +61,13 @@ def _blocks(traits: Traits, named: NDArray[np.bool_]) -> list[tuple[str, str, ND
     usage, spread, coherence = traits.usage, traits.spread, traits.coherence
     many = (traits.documents >= 10) & (spread >= 0.004)
     single = np.array([not parts and " " not in name for name, parts in zip(traits.names, traits.parts, strict=True)])
-    scattered = many & (coherence < USUAL) & ~named
+    scattered = many & ((coherence < USUAL) | ((traits.telling < 0.6) & (coherence < SUBJECT))) & ~named
     everywhere = many & (coherence < 0.15) & (spread >= np.where(named | ~single, 0.3, 0.12))
     usual, figures = "usual in documents of any subject", "mostly beside a number"
     return [
         ("block?", usual, scattered & (spread >= 0.02)),
         ("block?", figures, many & ~named & (usage["numeric"] >= 0.4)),
-        ("block", usual, everywhere | (scattered & single & (usage["leading"] < 0.2))),
+        ("block", usual, everywhere | (scattered & single & ((usage["leading"] < 0.2) | np.isfinite(traits.telling)))),
         ("block", figures, (traits.documents >= 5) & ~named & (usage["numeric"] >= 0.6)),
     ]
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tagwright.tagging.learning.reading import Collection
 from tagwright.tagging.learning.traits import Traits
 from tagwright.tagging.learning.variants import usual_spelling
+from tagwright.tagging.topics.neighbours import members as grouped
 from tagwright.tagging.topics.topic_table import SEPARATOR
 
 _CONSIDERED, _DESCRIBING, _LONGEST_TERM = 40, 8, 32
@@ -40,15 +41,23 @@ class Namer:
         # A long phrase is more often the title of one thread or series than a subject.
         self._form *= np.array([0.6 if name.count(" ") > 1 else 1 for name in traits.names])
 
-    def name(self, members: NDArray[np.int64], taken: Sequence[int], names: Sequence[str]) -> Name | None:
-        """A name that does not lead with one of the `taken` terms and is none of `names`. None if no term is shared."""
+    def name(
+        self, members: NDArray[np.int64], parts: NDArray[np.int64], taken: Sequence[int], names: Sequence[str]
+    ) -> Name | None:
+        """A name that does not lead with one of the `taken` terms and is none of `names`. None if no term is shared.
+
+        `parts` [documents] holds the narrow groups. A term that is in all those of a topic beats one that fills one.
+        """
         mostly_main = self.main[members].mean() >= 0.25
         members = members[self.main[members]] if mostly_main else members
         held, elsewhere = self._present[members], self._documents if mostly_main else self._everywhere
         inside = np.asarray(held.sum(axis=0))[0]
         weight = np.asarray(self._shares[members].sum(axis=0))[0] / inside.clip(1)
         recall, precision = inside / len(members), inside / elsewhere.clip(1)
-        scores = recall * precision**0.6 * weight.clip(max=0.15) ** 0.35 * self._form
+        by_part = grouped(np.unique(parts[members], return_inverse=True)[1], len(set(parts[members].tolist())))
+        sizes = by_part.getnnz(axis=1)
+        even = (np.sqrt(sizes) @ (by_part @ held).sqrt() / len(members)) ** 2
+        scores = np.sqrt(recall * even) * precision**0.6 * weight.clip(max=0.08) ** 0.35 * self._form
         scores *= self._usable & (inside >= max(3, 0.04 * len(members)))
         rows = [row for row in np.argsort(-scores, kind="stable")[:_CONSIDERED].tolist() if scores[row] > 0]
         inner = held[:, rows].toarray() > 0

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, vstack
 
 from tagwright.tagging.keywords.fitted.mentions import Mentions, mentions
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
@@ -23,6 +23,7 @@ Progress = Callable[[str, int, int], None]
 BATCH_CHARS = 1_000_000
 # A phrase that is never among a document's best so many could not become a tag, and is not spelled.
 _SPELLED = 15
+_IDEOGRAPHS = range(0x4E00, 0xA000)
 # How a document uses a phrase. Each lies between 0 and 1, but for `uses`, which is a logarithm.
 USAGE = np.dtype(
     [(name, np.float32) for name in ("titled", "leading", "top", "whole", "uses", "numeric", "named", "rare")]
@@ -35,6 +36,7 @@ class Collection:
     word_keys: NDArray[np.uint64]  # [words]
     word_counts: csr_matrix  # [documents, words]
     word_shares: NDArray[np.float64]  # [words] the summed shares of the phrases that hold each
+    ideographs: csr_matrix  # [words, ideographs] which show the subject even of a rare word
     phrase_keys: NDArray[np.uint64]  # [phrases] those that two documents have
     names: list[str]  # [phrases] its commonest tag
     shares: csr_matrix  # [documents, phrases] of a document's weight, as `auto` sees it
@@ -53,6 +55,7 @@ def batches(texts: Sequence[Text], step: str, progress: Progress) -> Iterator[Ba
 def read_collection(texts: Sequence[Text], boilerplate: Boilerplate, progress: Progress) -> Collection:
     ranker, languages = Ranker.load(SHIPPED), list[str]()
     words, phrases = list[tuple[Any, ...]](), list[tuple[Any, ...]]()
+    characters = []
     spelled: Counter[tuple[int, str, str]] = Counter()
     definitions: Counter[tuple[str, str]] = Counter()
     for batch in batches(texts, "Reading phrases", progress):
@@ -61,7 +64,9 @@ def read_collection(texts: Sequence[Text], boilerplate: Boilerplate, progress: P
         text, own = found.evidence.text, found.own
         rank = np.empty(len(text), np.int64)
         rank[np.lexsort((-found.share, text))] = np.arange(len(text)) - found.evidence.first[text]
-        words.append(_words(batch, repeated, found, len(languages)))
+        used, *counted = _words(batch, repeated, found, len(languages))
+        words.append(tuple(counted))
+        characters.append(_ideographs(batch, used))
         usage = _usage(batch, found, rank)[own].astype(np.float16)
         phrases.append((text[own] + len(languages), found.key[own], np.exp(found.share[own]), usage))
         spelled.update(_spellings(batch, found.evidence.candidate[own & (rank < _SPELLED)]))
@@ -72,6 +77,7 @@ def read_collection(texts: Sequence[Text], boilerplate: Boilerplate, progress: P
     word_keys, column = np.unique(key, return_inverse=True)
     counts = csr_matrix((count, (document, column)), (len(texts), len(word_keys)))
     word_shares = np.bincount(np.searchsorted(word_keys, share_keys), share, len(word_keys)).astype(np.float64)
+    ideographs = vstack(characters, "csr")[np.unique(share_keys, return_index=True)[1]]
     del words
 
     tags: dict[int, Counter[str]] = {}
@@ -91,12 +97,23 @@ def read_collection(texts: Sequence[Text], boilerplate: Boilerplate, progress: P
     shares = csr_matrix((share, (document, column)), (len(texts), len(keys)))[:, kept]
     sums = np.column_stack([np.bincount(column, values, len(keys))[kept] for values in usage.T])
     return Collection(
-        languages, word_keys, counts, word_shares, keys[kept], names, shares, sums, written, twins, definitions
+        languages,
+        word_keys,
+        counts,
+        word_shares,
+        ideographs,
+        keys[kept],
+        names,
+        shares,
+        sums,
+        written,
+        twins,
+        definitions,
     )
 
 
 def _words(batch: Batch, repeated: NDArray[np.bool_], found: Mentions, before: int) -> tuple[Any, ...]:
-    """The document, key and count of each use of a word. Then each word's key, and its summed share."""
+    """The batch's topical words. The document, key and count of each use of one. Each one's key and summed share."""
     tokens, words, candidates = batch.tokens, batch.words, batch.candidates
     kept = topical(batch, repeated)
     weights = np.where(tokens.flags[kept] & f.TITLE, TITLE_WEIGHT, 1).astype(np.float32)
@@ -108,7 +125,18 @@ def _words(batch: Batch, repeated: NDArray[np.bool_], found: Mentions, before: i
     )
     shares = np.bincount(words.of_token[kept], steps.cumsum()[:-1][kept].clip(0), len(words.key))
     used = np.unique(counts.col)
-    return counts.row + before, words.key[counts.col], counts.data, words.key[used], shares[used]
+    return used, counts.row + before, words.key[counts.col], counts.data, words.key[used], shares[used]
+
+
+def _ideographs(batch: Batch, used: NDArray[np.int32]) -> csr_matrix:  # [used, ideographs]
+    """The Chinese characters of some of the batch's words."""
+    tokens, first = batch.tokens, batch.words.token[used]
+    lengths = np.where(tokens.flags[first] & f.HAN, tokens.end[first] - tokens.start[first], 0)
+    word = np.arange(len(used)).repeat(lengths)
+    points = batch.points[np.arange(len(word)) + (tokens.start[first] - lengths.cumsum() + lengths)[word]]
+    kept = (points >= _IDEOGRAPHS.start) & (points < _IDEOGRAPHS.stop)
+    places = word[kept], points[kept] - _IDEOGRAPHS.start
+    return csr_matrix((np.ones(kept.sum(), np.float32), places), (len(used), len(_IDEOGRAPHS)))
 
 
 def _usage(batch: Batch, found: Mentions, rank: NDArray[np.int64]) -> NDArray[np.float32]:  # [rows, USAGE]

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 
+from tagwright.tagging.compute.hashing import table
 from tagwright.tagging.learning.embedding import Embedded
 from tagwright.tagging.learning.reading import USAGE, Collection
+from tagwright.tagging.text.phrases.noun_phrases import span_keys
 from tagwright.tagging.topics.neighbours import members, unit
 
 Values = NDArray[np.float64]
@@ -41,6 +43,12 @@ class Traits:
         sums, count = self.present.T @ embedded.smoothed, self.documents
         self.coherence: Values = ((sums**2).sum(axis=1) - count) / (count * (count - 1) + 2)
         self.places = unit(sums)
+
+        # For a tag of one word, how much the word says about the rest of its documents. See `Embedded`.
+        words = np.arange(len(embedded.words.keys), dtype=np.int32)
+        word = table(span_keys(embedded.words.keys, words, np.ones_like(words))).rows(collection.phrase_keys)
+        self.telling = np.full(len(self.names), np.inf)
+        np.minimum.at(self.telling, self.of_phrase[word >= 0], embedded.telling[word[word >= 0]])
 
     def holders(self, row: int) -> NDArray[np.int32]:
         """The documents that have a tag."""

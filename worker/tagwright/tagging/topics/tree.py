@@ -18,11 +18,11 @@ from tagwright.tagging.topics.topic_table import SEPARATOR, Topic, path_of, read
 
 FILE = "centres.safetensors"
 # The cosine that a text needs for a broad topic and for a narrow one.
-BROAD, NARROW = 0.35, 0.62
+BROAD, NARROW = 0.45, 0.68
 # A second topic needs this share of the first one's cosine.
-SECOND_BROAD, SECOND_NARROW = 0.8, 0.88
+SECOND_BROAD, SECOND_NARROW = 0.75, 0.85
 # A topic from seeds needs two of them in the text, or one and a likeness to them, or a close likeness alone.
-_FOR_A_SEED, _FOR_LIKENESS = 0.35, 0.75
+_FOR_A_SEED, _FOR_LIKENESS = 0.36, 0.8
 
 
 class Centres(NamedTuple):

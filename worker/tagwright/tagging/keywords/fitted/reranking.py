@@ -15,7 +15,8 @@ from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.method import Tag
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.phrases.noun_phrases import span_keys
 from tagwright.tagging.topics.assigning import LEARNED_TABLE
 from tagwright.tagging.topics.space import Placed, WordSpace, learned_arrays, open_space, save_learned
 
@@ -27,6 +28,8 @@ _DROPPED = np.float32(-1e30)
 # Asked for beyond `top`, since the table blocks some tags and merges others.
 _SPARE = 6
 _PARENT_SHARE = 0.9
+# Blocks apply to the tags as spelled. This only keeps a blocked phrase from crowding others out before then.
+_BLOCKED_COST = 4
 # Less than `auto`'s, since a subject should stand beside the phrases that hold it.
 CROWDING = 0.5
 
@@ -83,6 +86,9 @@ class Reranker:
             for tag, row in keywords.items()
             if (parents := [name for parent in row.parents if (name := names.get(parent, parent))])
         }
+        blocked = Batch([Text("", tag) for tag, name in names.items() if not name]).tokens
+        keys = span_keys(blocked.hash, blocked.first[:-1], np.diff(blocked.first))
+        self._lift = phrases.lift - np.float32(_BLOCKED_COST) * np.append(np.isin(phrases.keys, keys), False)
         with np.load(NETWORK) as stored:
             self.network = network.Network(**stored)
 
@@ -104,7 +110,7 @@ class Reranker:
             return [[] for _ in batch.texts]
         logits = network.logits(self.network, self._inputs.describe(batch, placed, found, phrase), len(phrase))
         slope, by_total, offset = self.network.calibration
-        odds = slope * logits + by_total * log_totals(logits, evidence) + offset + self.phrases.lift[phrase]
+        odds = slope * logits + by_total * log_totals(logits, evidence) + offset + self._lift[phrase]
         odds = np.where(found.own, odds, _DROPPED)
         # A text keeps its best phrase, however weak or rare that is.
         best = np.full(len(batch), _DROPPED)
