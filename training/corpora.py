@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-ENGLISH_SETS = ("kp20k-sample", "semeval2010", "semeval2017", "kpcrowd")
+ENGLISH_SETS = ("kp20k-sample", "semeval2010", "semeval2017", "kpcrowd", "stackexchange-train")
 JUDGE_SETS = ("hulth2003-test", "kdd", "krapivin2009-abstracts", "krapivin2009-full", "nguyen2007")
 # Every second document of these, from the second on, is kept for the benchmark.
 CHINESE_SETS = ("csl-zh", "sohu-zh")
@@ -30,8 +30,10 @@ def training_set(shared: Path, name: str) -> list[dict[str, Any]]:
 
 @cache
 def _read(shared: Path, name: str) -> list[dict[str, Any]]:
-    with gzip.open(shared / "data" / "keywords" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    """Stack Exchange is among the sets of categories, where its users' tags are called labels."""
+    folder = "categories" if name.startswith("stackexchange") else "keywords"
+    with gzip.open(shared / "data" / folder / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [{"keywords": row.get("labels")} | row for row in map(json.loads, lines)]
 
 
 def _identity(document: dict[str, Any]) -> str:

@@ -1,9 +1,11 @@
-"""Train the shipped ranker: python -m training.ranker SHARED [--hold-out]
+"""Train the shipped ranker: python -m training.ranker SHARED [--hold-out] [NETWORK...]
 
+Where networks are named (english, chinese, other), the others stay as they are shipped.
 With --hold-out, a fifth of each set is left out and scored, and nothing is saved. Settings are chosen that way.
 """
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,18 +13,21 @@ import numpy as np
 
 from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.keywords.ranker.feature_names import FEATURES
-from tagwright.tagging.keywords.ranker.learning import calibration, fit
+from tagwright.tagging.keywords.ranker.learning import calibration, fit, forward
 from tagwright.tagging.keywords.ranker.lessons import FOLDS, Example, Tagged, fold_priors
-from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
+from tagwright.tagging.keywords.ranker.model import GROUPS, SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.network import Network
 from tagwright.tagging.text.batch import Batch, canonicals
 from training.corpora import CHINESE_SETS, ENGLISH_SETS
 from training.variants import Document, mistyped, read, shortened, untitled
 
 CROWDING = 1.25
+TEACHERS = 5
 SINGLE_WORDS = 0.4
 PHRASES_IN_NEWS = 8
-# The crowd marked most of a news story's words, and SemEval 2017 every term: only these show what people choose.
+WORDS_IN_QUESTIONS = 0.15
+# Only these show what people choose freely. The crowd marked most of a news story's words, SemEval 2017 every term,
+# and Stack Exchange's users choose from a list.
 PRIOR_SETS = ("kp20k-sample", "semeval2010", *CHINESE_SETS)
 
 
@@ -43,6 +48,7 @@ def parts(sets: dict[str, list[Document]]) -> list[Part]:
         Part("semeval2010", [shortened(document, 1500) for document in papers], 1.5),
         Part("semeval2010", [untitled(shortened(document, 8000)) for document in papers], 1.5),
         Part("semeval2017", sets["semeval2017"], 2),
+        Part("stackexchange-train", sets["stackexchange-train"], 0.15),
         Part("kpcrowd", news, 1),
         Part("kpcrowd", [untitled(mistyped(document)) for document in news], 0.5),
         *(Part(name, sets[name], 1) for name in CHINESE_SETS),
@@ -79,6 +85,17 @@ def with_single_words(data: Tagged, text: int, targets: np.ndarray) -> np.ndarra
     return np.maximum(targets, SINGLE_WORDS * telling * (in_tags & (found.length[kept] == 1))).astype(np.float32)
 
 
+def with_whole_phrases(data: Tagged, text: int, targets: np.ndarray, weight: float) -> tuple[np.ndarray, float]:
+    """A site's tags are mostly single words from a fixed list, which would teach the ranker to take phrases apart.
+
+    So a word counts only where the question has it by itself, and a question counts less where no tag is a phrase.
+    """
+    found, kept = data.batch.candidates, data.evidence.candidate[data.rows(text)]
+    is_phrase = found.length[kept] > 1
+    targets = (targets * np.where(is_phrase, 1, WORDS_IN_QUESTIONS * (found.whole[kept] > 0))).astype(np.float32)
+    return targets, weight * float(targets.max(initial=0))
+
+
 def collect(sets: dict[str, list[Document]]) -> tuple:
     """The priors, and each part with its examples."""
     all_parts = parts(sets)
@@ -95,13 +112,23 @@ def collect(sets: dict[str, list[Document]]) -> tuple:
         for fold in range(FOLDS):
             texts = fold_members(part.documents, fold)
             for text, (features, targets, _) in zip(texts, own.examples(texts, [by_fold[fold]]), strict=True):
+                weight = part.weight
                 if part.source == "kpcrowd":
                     targets = targets * salience(own, text)
+                elif part.source == "stackexchange-train":
+                    targets, weight = with_whole_phrases(own, text, targets, weight)
                 elif part.source == "semeval2010":
                     targets = with_single_words(own, text, targets)
-                examples.append(Example(features, targets, part.weight))
+                examples.append(Example(features, targets, weight))
         collected.append((part.source, examples))
     return priors, collected
+
+
+def taught(example: Example, teachers: list[Network]) -> Example:
+    """With the teachers' mean chances as its targets, which vary less with the seed than one network's do."""
+    logits = np.array([forward(teacher[:3], example.features)[-1][:, 0] for teacher in teachers])
+    chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    return example._replace(targets=chances.mean(axis=0))
 
 
 def network(collected: list, weights: dict[str, float], epochs: int, use_priors: bool = True) -> Network:
@@ -113,16 +140,23 @@ def network(collected: list, weights: dict[str, float], epochs: int, use_priors:
                 features = features * (np.arange(features.shape[1]) < FEATURES)
             examples.append(Example(features, targets, weight * weights[source]))
             chosen += [Example(features, targets == 1)] if source in PRIOR_SETS and len(targets) else []
-    fitted = fit(examples, None, epochs, seed=0)
+    teachers = [fit(examples, None, epochs, seed) for seed in range(TEACHERS)]
+    fitted = fit([taught(example, teachers) for example in examples if example.targets.any()], None, epochs, seed=0)
     return fitted._replace(calibration=calibration(fitted[:3], chosen))
 
 
-def train(sets: dict[str, list[Document]]) -> Ranker:
+def train(sets: dict[str, list[Document]], wanted: Collection[str]) -> Ranker:
     priors, collected = collect(sets)
-    english = network(collected, dict.fromkeys(ENGLISH_SETS, 1), 10)
-    chinese = network(collected, dict.fromkeys(CHINESE_SETS, 1), 12)
-    other = network(collected, {"kp20k-sample": 0.5, "semeval2010": 0.5, "kpcrowd": 3}, 6, use_priors=False)
-    return Ranker((priors,), (english, chinese, other), CROWDING)
+    recipes = {
+        "english": (dict.fromkeys(ENGLISH_SETS, 1), 10),
+        "chinese": (dict.fromkeys(CHINESE_SETS, 1), 12),
+        "other": ({"kp20k-sample": 0.5, "semeval2010": 0.5, "kpcrowd": 3}, 6, False),
+    }
+    networks = (
+        network(collected, *recipes[group]) if group in wanted else Ranker.load(SHIPPED).networks[place]
+        for place, group in enumerate(GROUPS)
+    )
+    return Ranker((priors,), tuple(networks), CROWDING)
 
 
 def f1_at_10(ranker: Ranker, documents: list[Document]) -> float:
@@ -135,10 +169,11 @@ def f1_at_10(ranker: Ranker, documents: list[Document]) -> float:
 
 def main(shared: str, *options: str) -> None:
     sets = {name: read(Path(shared), name) for name in ENGLISH_SETS + CHINESE_SETS}
+    wanted = set(options) & set(GROUPS) or GROUPS
     if "--hold-out" not in options:
-        train(sets).save(SHIPPED)
+        train(sets, wanted).save(SHIPPED)
         return
-    ranker = train({name: [document for document in own if document.number % 5] for name, own in sets.items()})
+    ranker = train({name: [document for document in own if document.number % 5] for name, own in sets.items()}, wanted)
     for name, own in sets.items():
         print(f"{name}: F1@10 {f1_at_10(ranker, own[::5]):.1f}")
 

@@ -20,7 +20,7 @@ def read(shared: Path, name: str) -> list[Document]:
     language = "zh" if name.endswith("-zh") else "en"
     rows = training_set(shared, name)
     texts = [Text(row["title"], row["text"], language) for row in rows]
-    if name == "kp20k-sample":
+    if name in ("kp20k-sample", "stackexchange-train"):
         texts = with_capitals(texts)
     tags = ([tag for tag in row["keywords"] if tag != "<peos>"] for row in rows)
     return [Document(number, *pair) for number, pair in enumerate(zip(texts, tags, strict=True))]
@@ -30,7 +30,7 @@ def with_capitals(texts: list[Text]) -> list[Text]:
     """Undo lower-casing and tokenising, as far as the lexicon can, so that capitals mean what they do elsewhere."""
 
     def joined(text: str) -> str:
-        text = re.sub(r" (?=[,.;:)?\]]|'s\b|n't)|(?<=[(\[]) ", "", text)
+        text = re.sub(r" (?=[,.;:)?\]]|'(?:s|d|m|ve|re|ll)\b|n't)|(?<=[(\[]) ", "", text)
         return text.replace("<digit>", "12")
 
     texts = [Text(joined(text.title).rstrip("."), joined(text.body), "en") for text in texts]

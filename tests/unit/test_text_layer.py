@@ -137,7 +137,7 @@ def test_languages_are_detected(language, text):
 
 def test_a_given_language_wins_however_it_is_written():
     batch = Batch([Text("", "the chat", code) for code in ("fr", "FR-ca", "fra", "French", "klingon")])
-    assert batch.languages == ["fr", "fr", "fr", "fr", "en"]
+    assert batch.languages == ["fr", "fr", "fr", "fr", "und"]
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from tagwright.tagging.keywords.support.corpus import batches
 from tagwright.tagging.keywords.support.keyword_set import phrase_keys, read
 from tagwright.tagging.keywords.support.vector_training import Word2VecTraining, fitted
 from tagwright.tagging.method import Method, Options, Tag, Training
+from tagwright.tagging.registry import require
 from tagwright.tagging.text.batch import Batch, Text, canonicals
 
 _FILE = "keywords.json"
@@ -115,6 +116,7 @@ class WordVectors(Method[WordVectorsOptions]):
 
     @classmethod
     def train(cls, training: Training, options: WordVectorsTraining) -> dict[str, Any]:
+        require("gensim", "Training word vectors")
         from gensim.models import Word2Vec
 
         keywords, given = _keyword_set(training, options.min_uses)

@@ -79,12 +79,24 @@ class Batch:
         return code_points(self.joined)
 
     @_Once
-    def tokens(self) -> "Tokens":
+    def script_tokens(self) -> "Tokens":
+        """The words as their script alone shows them, in any language. Trained classifiers store these hashes."""
         from tagwright.tagging.text.tokens.tokeniser import tokenise
 
-        return tokenise(self.points, self._edges, self._word_starts())
+        return tokenise(self.points, self._edges, self._cuts)
 
-    def _word_starts(self) -> NDArray[np.bool_]:  # [points]
+    @_Once
+    def tokens(self) -> "Tokens":
+        """The words as each text's language reads them. For most languages they are the `script_tokens`."""
+        from tagwright.tagging.text.tokens.localising import localise
+
+        return localise(self.points, self._edges, self._cuts, self.script_tokens, self.language_numbers)
+
+    @_Once
+    def _cuts(self) -> NDArray[np.uint8]:  # [points]
+        return self._word_starts()
+
+    def _word_starts(self) -> NDArray[np.uint8]:  # [points]
         return word_starts(self.points, self._edges, len(_SEPARATOR))
 
     @_Once
@@ -92,7 +104,7 @@ class Batch:
         """Each text's place in `profiles.LANGUAGES`."""
         from tagwright.tagging.text.languages.detection import detect
 
-        return detect(self.points, self.tokens, [text.language for text in self.texts])
+        return detect(self.points, self.script_tokens, [text.language for text in self.texts])
 
     @_Once
     def languages(self) -> list[str]:
@@ -132,22 +144,32 @@ class Batch:
         return find_asides(self._parts[1::2], self._edges[1::2].tolist(), self.tokens)
 
     @_Once
-    def roles(self) -> NDArray[np.uint8]:  # [tokens]
+    def _roles_and_surnames(self) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
         from tagwright.tagging.text.phrases.names import mark_names
+        from tagwright.tagging.text.phrases.numbers import mark_numbers
+        from tagwright.tagging.text.phrases.people import mark_people
         from tagwright.tagging.text.phrases.roles import find_roles
+        from tagwright.tagging.text.phrases.syllables import join_syllables
 
+        read = self.points, self.tokens, self.words
         roles = find_roles(self.tokens, self.words, self.word_classes, self.aside)
-        mark_names(self.points, self.tokens, self.words, self.letter_cases, roles)
-        return roles
+        join_syllables(*read, self.aside, roles)
+        mark_names(*read, self.letter_cases, roles)
+        mark_numbers(*read, self.letter_cases, self.word_classes, roles)
+        return roles, mark_people(*read, self.letter_cases, roles)
+
+    @property
+    def roles(self) -> NDArray[np.uint8]:  # [tokens]
+        return self._roles_and_surnames[0]
 
     @_Once
     def candidates(self) -> "Candidates":
         from tagwright.tagging.text.phrases.acronyms import find_acronyms
         from tagwright.tagging.text.phrases.candidates import find_candidates
 
-        return find_candidates(
-            self.tokens, self.words, self.letter_cases, self.roles, find_acronyms(self.points, self.tokens)
-        )
+        roles, surnames = self._roles_and_surnames
+        acronyms = find_acronyms(self.points, self.tokens)
+        return find_candidates(self.tokens, self.words, self.letter_cases, roles, acronyms, surnames)
 
     def spell(self, token: ArrayLike, length: ArrayLike) -> tuple[list[str], list[str]]:
         """For spans of tokens, their tags and how the text wrote them."""

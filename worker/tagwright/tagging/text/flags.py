@@ -5,6 +5,10 @@ from typing import Final
 # Kinds of character. From DIGIT on, they run together into one word. Thai letters count as KATAKANA.
 SPACE, NEWLINE, PUNCTUATION, PICTURE, IDEOGRAPH, HIRAGANA, KATAKANA, DIGIT, SMALL_LETTER, BIG_LETTER = range(10)
 
+# What a segmenter says of a character in a script without spaces. Otherwise a word ends where the script changes.
+WORD_STARTS: Final = 1
+WORD_GOES_ON: Final = 2
+
 # Bits of a token's flags.
 TITLE: Final = 1
 BREAK: Final = 2  # Punctuation or the end of a line comes before it, so no phrase runs across.
@@ -42,6 +46,17 @@ TERM_HEAD: Final = 512  # Ends many technical terms, which authors like to capit
 HOLLOW: Final = 256  # Makes no tag even with words before it: "the dumbest thing".
 COPULA: Final = 2048  # In a Romance language, an adjective comes next: "est", "muy".
 COMPUTING: Final = 4096  # Shows that an "R" or "C" nearby is the language: "compiler".
+UNSURE: Final = 8192  # An ending that may be part of the word, or a word that the lemmatiser did not know.
+
+# A word's CUE in the lexicon, if it has one.
+UNIT: Final = 1  # "kg", "microgram"
+LABEL: Final = 2  # The number after it makes no name: "figure", "invoice".
+GRADE: Final = 3  # The number after it tells kinds apart: "type", "stage".
+HONORIFIC: Final = 4  # "miss", "dr"
+PARTICLE: Final = 5  # Part of the surname after it: "van", "de".
+BOUND: Final = 6  # Means nothing without the word before it: "vitro", "hoc".
+OBLIQUE: Final = 7  # Holds a preposition, a conjunction or a case ending, which a tag must not.
+PLURAL: Final = 8  # In German, no singular has this form. In a Romance language, it looks plural and stays so.
 
 # Bits of what the lexicon knows of two English words in a row.
 COMPOUND: Final = 1  # They are a noun of the dictionary.
@@ -50,7 +65,10 @@ HYPHENATED: Final = 4  # "wi-fi"
 CLOSED: Final = 8  # "e-mail" is written "email".
 EPONYM: Final = 16  # "alzheimer's disease"
 
-# Columns of a lexicon entry. A word's singular is the word less CUT characters, plus the characters from ENDING on.
-# KIND is a finer class. MARKED is how often an English word is capitalised, and a Chinese word's idf, from 0 to 100.
-ZIPF, CLASS, TRAITS, KIND, MARKED, CUT, ENDING = range(7)
-ENTRY_COLUMNS: Final = 12
+# Columns of a lexicon entry. A word's dictionary form is the word less CUT characters, plus those from ENDING on.
+# KIND is a finer class, or a noun's gender. MARKED is how often an English word is capitalised, and a Chinese word's
+# idf, from 0 to 100.
+ZIPF, CLASS, TRAITS, KIND, MARKED, CUE, CUT, ENDING = range(8)
+ENTRY_COLUMNS: Final = 20
+# As CUT: all of it, however many vowel marks it was written with.
+WHOLE_WORD: Final = 255

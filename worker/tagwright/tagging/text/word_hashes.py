@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import SEED, with_character
 from tagwright.tagging.compute.kernels import lean_kernel
-from tagwright.tagging.text.characters import characters, code_points
+from tagwright.tagging.text.characters import Characters, characters, code_points
 
 
 @lean_kernel
@@ -17,17 +17,17 @@ def _hash_lines(points: NDArray[np.uint32], folded: NDArray[np.uint32], hashes: 
         if point == 10:
             hashes[line] = state
             line, state = line + 1, SEED
-        else:
+        elif folded[point]:
             state = with_character(state, folded[point])
 
 
-def hash_lines(lines: str) -> NDArray[np.uint64]:
-    """The hash of each word, where a newline ends each."""
+def hash_lines(lines: str, letters: Characters | None = None) -> NDArray[np.uint64]:
+    """The hash of each word, where a newline ends each. `letters` are those of a language with rules of its own."""
     hashes = np.empty(lines.count("\n"), np.uint64)
-    _hash_lines(code_points(lines), characters().folded, hashes)
+    _hash_lines(code_points(lines), (letters or characters()).folded, hashes)
     return hashes
 
 
-def hash_words(words: Sequence[str]) -> NDArray[np.uint64]:
+def hash_words(words: Sequence[str], letters: Characters | None = None) -> NDArray[np.uint64]:
     """What `Tokens.hash` holds for each of these words, in any letter case."""
-    return hash_lines("".join(word.replace("\n", " ") + "\n" for word in words))
+    return hash_lines("".join(word.replace("\n", " ") + "\n" for word in words), letters)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.support.known_words import FIRST_WORD, Hashes, KnownWords, commonest_words, in_batches
 from tagwright.tagging.embeddings.vectors import open_vectors, prepared
+from tagwright.tagging.text.characters import characters
+from tagwright.tagging.text.slices import slices
 
 if TYPE_CHECKING:
     from tagwright.tagging.categories.support.task import Task
@@ -62,7 +64,10 @@ def often_enough(counts: NDArray[np.intp], task: "Task") -> NDArray[np.bool_]:
 def spellings(words: Hashes, task: "Task") -> list[str]:
     spelling = dict.fromkeys(words.tolist(), "")
     for batch in in_batches(task.texts):
-        pairs = zip(batch.words.hash.tolist(), batch.forms, strict=True)
+        tokens = batch.script_tokens
+        hashes, firsts = np.unique(tokens.hash, return_index=True)
+        forms = slices(characters().lower[batch.points], tokens.start[firsts], tokens.end[firsts])
+        pairs = zip(hashes.tolist(), forms, strict=True)
         spelling.update((word, form) for word, form in pairs if word in spelling)
     return list(spelling.values())
 

@@ -32,7 +32,7 @@ class Terms(NamedTuple):
 
 
 def count_terms(batch: Batch, triples: bool) -> Terms:
-    tokens = batch.tokens
+    tokens = batch.script_tokens
     chinese = bool(np.bitwise_or.reduce(tokens.flags) & f.HAN)
     groups = clusters(chinese)
     # A token gives at most a word, a pair, a triple, a stem, its clusters, and two parts for each Chinese character.

@@ -37,8 +37,8 @@ def in_batches(texts: Sequence[Text]) -> Iterator[Batch]:
 
 def opening_words(batch: Batch, most: int) -> list[Hashes]:
     """The first `most` words of each text, its title's first."""
-    first = batch.tokens.first.tolist()
-    return [batch.tokens.hash[first[row] : first[row + 1]][:most].copy() for row in range(len(batch))]
+    first = batch.script_tokens.first.tolist()
+    return [batch.script_tokens.hash[first[row] : first[row + 1]][:most].copy() for row in range(len(batch))]
 
 
 def commonest_words(texts: Sequence[Hashes], rows: NDArray[np.intp]) -> tuple[Hashes, NDArray[np.intp]]:

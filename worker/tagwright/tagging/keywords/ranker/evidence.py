@@ -48,10 +48,12 @@ def gather(batch: Batch) -> Evidence:
     # A long text that repeats nothing, such as a list, still has its first candidates.
     kept |= np.arange(len(text)) - found.first[text] < _OPENING
     kept &= ~is_furniture(batch)
-    # Without word classes, only repetition or capitals show that two words belong together.
+    # Without sure classes, only repetition, capitals or an adjective show that two words belong together.
     if (unclassed := ~words.traits["classed"][batch.language_numbers]).any():
         named = batch.letter_cases[found.token + found.length - 1] == CAPITALISED
-        kept &= ~unclassed[text] | (found.length == 1) | (found.count > 1) | named
+        named |= tokens.flags[found.token + found.length - 1] & f.NUMBER > 0
+        described = (found.length == 2) & (batch.word_classes[found.token] == f.ADJECTIVE)
+        kept &= ~unclassed[text] | (found.length == 1) | (found.count > 1) | named | described
     candidate = kept.nonzero()[0].astype(np.int32)
     row_of = np.full(len(kept), -1, np.int32)
     row_of[candidate] = np.arange(len(candidate))
@@ -119,6 +121,7 @@ def _add_up(
         open_right = closes or not (roles[last + 1] & FOLLOWS and roles[last + 1] & INSIDE)
         titled = flags[begin] & f.TITLE != 0
 
+        case = cases[last - 1 if last > begin and flags[last] & (f.NUMBER | f.HYPHEN) == f.NUMBER else last]
         if sums[row, LAST] == 0:
             sums[row, FIRST] = place
         sums[row, LAST] = place + 1
@@ -127,9 +130,9 @@ def _add_up(
         sums[row, EARLY] += place < _OPENING
         sums[row, OPEN_LEFT] += open_left
         sums[row, OPEN_RIGHT] += open_right
-        sums[row, AS_NAME] += cases[last] == CAPITALISED and cases[begin] != SMALL
-        sums[row, AS_ABBREVIATION] += cases[begin] == ABBREVIATION or cases[last] == ABBREVIATION
-        sums[row, IN_SMALL] += cases[last] == SMALL
+        sums[row, AS_NAME] += case == CAPITALISED and cases[begin] != SMALL
+        sums[row, AS_ABBREVIATION] += cases[begin] == ABBREVIATION or case == ABBREVIATION
+        sums[row, IN_SMALL] += case == SMALL
         sums[row, IN_HEADING] += cases[begin] == HEADLINE and not titled
         sums[row, QUOTED] += flags[begin] & f.QUOTE != 0
         before_comma = last + 1 < len(flags) and flags[last + 1] & (f.COMMA | f.SENTENCE) == f.COMMA

@@ -83,6 +83,8 @@ def _describe_words(
         candidate = evidence.candidate[rows[at]]
         first = found.token[candidate]
         last = first + found.length[candidate] - 1
+        # "Windows 11" is described by its name.
+        last -= last > first and flags[last] & (f.NUMBER | f.HYPHEN) == f.NUMBER
         language = traits_at(known_words, first)
         edge, head = (last, first) if language.head_first else (first, last)
         words = links = titled = marks = marked = zipf_sum = commonest = most = single_letters = 0

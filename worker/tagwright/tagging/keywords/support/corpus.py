@@ -72,11 +72,19 @@ class Corpus:
         """The inverse document frequency of each token's word, and 0 for a stop word."""
         words = batch.words
         if self._counts:
-            keys = self._counts["keys"]
-            at = np.minimum(np.searchsorted(keys, words.key), len(keys) - 1)
-            share = (np.where(keys[at] == words.key, self._counts["holders"][at], 0) + 1) / (self.documents + 1)
+            # A corpus that was counted before its language had dictionary forms holds the words as they are written.
+            holders = np.maximum(
+                self._holders(words.key), self._holders(words.hash) * ~words.traits["tagged"][words.language]
+            )
+            share = (holders + 1) / (self.documents + 1)
         else:
             uses = _TYPICAL_WORDS * 10 ** (np.maximum(words.zipf, _RAREST_ZIPF).astype(np.float64) - 9)
             share = -np.expm1(-uses)
         idf: NDArray[np.float64] = np.where(words.stop, 0, np.maximum(-np.log(share), _LEAST_IDF))[words.of_token]
         return idf
+
+    def _holders(self, wanted: NDArray[np.uint64]) -> NDArray[np.int64]:
+        assert self._counts
+        keys = self._counts["keys"]
+        at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        return np.where(keys[at] == wanted, self._counts["holders"][at], 0)

@@ -25,7 +25,7 @@ class SegmentedBatch(Batch):
         self._chinese = [number for number, language in enumerate(batch.languages) if language == "zh"]
         self._encoder, self._layers = encoder, layers
 
-    def _word_starts(self) -> NDArray[np.bool_]:
+    def _word_starts(self) -> NDArray[np.uint8]:
         cuts = super()._word_starts()
         for text in self._chinese:
             clauses = _CLAUSE.finditer(self.joined, self._edges[2 * text], self._edges[2 * text + 2])

@@ -14,6 +14,7 @@ from tagwright.tagging.embeddings.vectors import store
 from tagwright.tagging.keywords.support.corpus import batches, count_corpus
 from tagwright.tagging.keywords.support.vector_options import folded_forms
 from tagwright.tagging.method import Training, TrainingOptions
+from tagwright.tagging.registry import require
 from tagwright.tagging.text import flags as f
 
 _SHORTEST_SUBWORD, _LONGEST_SUBWORD = 3, 6
@@ -33,6 +34,7 @@ class VectorTraining(Word2VecTraining):
 
 def train_vectors(training: Training, options: VectorTraining) -> dict[str, Any]:
     """Skip-gram vectors, beside the corpus's word counts."""
+    require("gensim", "Training word vectors")
     from gensim.models import FastText, Word2Vec
 
     summary = count_corpus(training)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tagwright.tagging.text.cleaning.rule import spliced, word_set
 from tagwright.tagging.text.flags import ZIPF
+from tagwright.tagging.text.languages.letters import letters_of
 from tagwright.tagging.text.languages.lexicon import lexicon
 from tagwright.tagging.text.languages.profiles import LANGUAGES
 from tagwright.tagging.text.word_hashes import hash_words
@@ -65,7 +66,7 @@ class _Words:
     def zipf(self, words: Iterable[str]) -> dict[str, float]:
         """The Zipf value of each word, which is 0 for one that the language's lexicon lacks."""
         listed, known = list(set(words)), lexicon(self.language)
-        rows = known.words.rows(hash_words(listed))
+        rows = known.words.rows(hash_words(listed, letters_of(self.language)))
         return dict(zip(listed, ((rows >= 0) * known.entries[rows, ZIPF] / 10).tolist(), strict=True))
 
 

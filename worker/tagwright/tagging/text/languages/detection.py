@@ -7,18 +7,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import Table, find, table
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.hashing import SEED, Table, find, table, with_character
+from tagwright.tagging.compute.kernels import kernel, lean_kernel
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.characters import DATA
+from tagwright.tagging.text.characters import DATA, characters
 from tagwright.tagging.text.languages.profiles import (
+    ARABIC,
     CYRILLIC,
+    GREEK,
     HAN,
     HANGUL,
+    HEBREW,
     KANA,
     LANGUAGES,
     LATIN,
     OTHER_SCRIPT,
+    SCRIPTS,
     THAI,
     TRAITS,
     USUAL,
@@ -38,6 +42,21 @@ _NUMBERS |= {alias: _NUMBERS[code] for alias, code in _ALIASES.items()}
 _SAMPLE, _STRETCHES = 36, 3
 # What a script's usual language gains in a text that is not in Latin letters, in tenths of a power of ten.
 _SCRIPT_LEAD = 8
+# Among the common words, this mark and a letter stand for any unlisted word with that letter: "~ł".
+LETTER_MARK = "~"
+_LETTER_MARK = np.uint32(ord(LETTER_MARK))
+_BLOCKS = {
+    LATIN: (0, 0x250),
+    GREEK: (0x370, 0x400),
+    CYRILLIC: (0x400, 0x500),
+    HEBREW: (0x590, 0x600),
+    ARABIC: (0x600, 0x700),
+    THAI: (0xE00, 0xE80),
+    KANA: (0x3041, 0x3100),
+    HANGUL: (0xAC00, 0xD7A4),
+}
+_SCRIPT_RANGES = np.array([(script, *block) for script, block in _BLOCKS.items()], np.int64)
+_SCRIPT_COUNT = len(SCRIPTS)
 
 
 class _CommonWords(NamedTuple):
@@ -52,69 +71,92 @@ def _common_words() -> _CommonWords:
 
 
 def language_number(code: str | None) -> int:
-    """Takes "pt-BR", "PT" and "por" alike. -1 stands for a language that is left to detection."""
+    """Takes "pt-BR", "PT" and "por" alike. -1 stands for a language that has no profile."""
     return _NUMBERS.get(code.strip().lower().replace("_", "-").partition("-")[0], -1) if code else -1
 
 
 def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | None]) -> NDArray[np.int8]:  # [texts]
-    languages = np.array([language_number(code) for code in given], np.int8)
-    _detect(points, tokens, _common_words(), TRAITS, USUAL, languages)
+    """A language that is `given` is obeyed. One that has no profile is read as "und"."""
+    languages = np.array([max(language_number(code), 0) if code else -1 for code in given], np.int8)
+    _detect(points, characters().lower, tokens, _common_words(), TRAITS, USUAL, languages)
     return languages
+
+
+@lean_kernel
+def _script(point: int) -> int:
+    for block in range(len(_SCRIPT_RANGES)):
+        if _SCRIPT_RANGES[block, 1] <= point < _SCRIPT_RANGES[block, 2]:
+            return int(_SCRIPT_RANGES[block, 0])
+    return OTHER_SCRIPT
+
+
+@lean_kernel
+def _count(
+    common: _CommonWords, key: np.uint64, text: int, counted: NDArray[np.int32], scores: NDArray[np.int32]
+) -> bool:
+    """Add a word's weights to `scores`, and return whether it is listed."""
+    row = find(common.words.keys, common.words.slots, key)
+    # Each word counts once, or a table that repeats "net" and "vs" would pass for Dutch.
+    if row >= 0 and counted[row] <= text:
+        counted[row] = text + 1
+        for language in range(len(scores)):
+            scores[language] += common.weights[row, language]
+    return bool(row >= 0)
 
 
 @kernel
 def _detect(
     points: NDArray[np.uint32],
+    lower: NDArray[np.uint32],
     tokens: Tokens,
     common: _CommonWords,
     traits: NDArray[np.void],
     usual: NDArray[np.int8],
     languages: NDArray[np.int8],
 ) -> None:
-    (keys, slots), weights = common
     first, start, end, hashes, flags = tokens
-    scores, counted = np.empty(weights.shape[1], np.int32), np.zeros(len(keys), np.int32)
+    scores, counted = np.empty(len(traits), np.int32), np.zeros(len(common.weights), np.int32)
+    written = np.empty(_SCRIPT_COUNT, np.int32)  # The words in each script.
     for text in range(len(languages)):
         if languages[text] >= 0:
             continue
         for language in range(len(scores)):
             scores[language] = traits[language].lead
+        written[:] = 0
         length = first[text + 1] - first[text]
-        words = han = kana = latin = cyrillic = hangul = thai = 0
+        words = unspaced = 0
         for step in range(min(length, _SAMPLE)):
             stretch, within = divmod(step, _SAMPLE // _STRETCHES)
             token = first[text] + (step if length <= _SAMPLE else stretch * (length // _STRETCHES) + within)
             if flags[token] & (f.NUMBER | f.SYMBOL | f.ADDRESS):
                 continue
-            point = points[start[token]]
             words += 1
-            han += flags[token] & f.HAN != 0
-            kana += 0x3041 <= point < 0x3100
-            latin += point < 0x250
-            cyrillic += 0x400 <= point < 0x500
-            thai += 0xE00 <= point < 0xE80
-            hangul += 0xAC00 <= point < 0xD7A4
+            unspaced += flags[token] & f.HAN != 0
+            written[_script(points[start[token]])] += 1
             # A lone letter is more often an initial or a variable than a word.
-            row = (
-                find(keys, slots, hashes[token])
-                if end[token] - start[token] > 1 or not flags[token] & f.CAPITAL
-                else -1
-            )
-            # Each word counts once, or a table that repeats "net" and "vs" would pass for Dutch.
-            if row >= 0 and counted[row] <= text:
-                counted[row] = text + 1
-                for language in range(len(scores)):
-                    scores[language] += weights[row, language]
+            if end[token] - start[token] == 1 and flags[token] & f.CAPITAL:
+                continue
+            # A name's letters say nothing of the text around it.
+            is_name = flags[token] & (f.CAPITAL | f.UPPER) == f.CAPITAL and points[start[token]] < 0x250
+            if not _count(common, hashes[token], text, counted, scores) and not is_name and not flags[token] & f.HAN:
+                for at in range(start[token], end[token]):
+                    if points[at] > 127:
+                        _count(
+                            common,
+                            with_character(with_character(SEED, _LETTER_MARK), lower[points[at]]),
+                            text,
+                            counted,
+                            scores,
+                        )
         scores[usual[LATIN]] += words
-        if 2 * latin < words:
+        if 2 * written[LATIN] < words:
             scores[usual[LATIN]] = 0
-            scores[usual[CYRILLIC if 2 * cyrillic > words else OTHER_SCRIPT]] += _SCRIPT_LEAD
-        best = 0
-        for language in range(len(scores)):
-            if scores[language] > scores[best]:
-                best = language
-        if 3 * max(hangul, thai) > words:
-            best = usual[HANGUL if hangul > thai else THAI]
-        elif 4 * (han - thai) > words:
-            best = usual[KANA if 8 * kana > han else HAN]
+            written[LATIN] = 0
+            script = written.argmax()
+            scores[usual[script]] += _SCRIPT_LEAD
+        best = scores.argmax()
+        if 3 * max(written[HANGUL], written[THAI]) > words:
+            best = usual[HANGUL if written[HANGUL] > written[THAI] else THAI]
+        elif 4 * (unspaced - written[THAI]) > words:
+            best = usual[KANA if 8 * written[KANA] > unspaced else HAN]
         languages[text] = best

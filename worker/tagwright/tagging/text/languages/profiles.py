@@ -12,15 +12,19 @@ from numpy.typing import NDArray
 from tagwright.tagging.text.characters import DATA
 
 # The scripts that decide a language or a lexicon by themselves.
-SCRIPTS: Final = ("other", "latin", "cyrillic", "han", "kana", "hangul", "thai")
-OTHER_SCRIPT, LATIN, CYRILLIC, HAN, KANA, HANGUL, THAI = range(len(SCRIPTS))
+SCRIPTS: Final = ("other", "latin", "cyrillic", "han", "kana", "hangul", "thai", "greek", "hebrew", "arabic")
+OTHER_SCRIPT, LATIN, CYRILLIC, HAN, KANA, HANGUL, THAI, GREEK, HEBREW, ARABIC = range(len(SCRIPTS))
+# A noun's KIND in the lexicon is its place here.
+GENDERS: Final = ("unknown", "masculine", "feminine", "neuter", "common", "plural")
 
 
-class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """The part of a profile that kernels read."""
 
     # How far it starts ahead in detection, in tenths of a power of ten.
     lead: int = 0
+    # The most letters of an ending that says something of an unlisted word.
+    longest_ending: int = 6
     # Words in Latin letters are looked up in the lexicon of that script's usual language.
     borrows_latin: bool = False
     # The word classes can be trusted to show a phrase. Otherwise only repetition or capitals do.
@@ -37,15 +41,38 @@ class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     head_first: bool = False
     # A noun that depends on another follows it, and keeps its case: "источник энергии".
     genitive_follows: bool = False
-    # Adjectives take their noun's gender.
-    agrees: bool = False
+    # Adjectives take their noun's gender, so a noun of unknown gender is a tag without them.
+    gendered: bool = False
+    # An adjective can also come after its noun: "energia słoneczna".
+    adjectives_follow: bool = False
+    # Words change each other's form in ways that we cannot undo, so a phrase of several stays as it is written.
+    phrases_as_written: bool = False
+    # "And" and "in" are written as part of the word after them: "والكهرباء".
+    proclitics: bool = False
+    # An apostrophe sets a name's ending apart: "Ankara'da".
+    apostrophe_endings: bool = False
+    # Text has no spaces, and is cut into the likeliest words of the lexicon.
+    cut_by_lexicon: bool = False
+    # A word before an auxiliary is a verb, though it can be a noun elsewhere: "作ります".
+    auxiliaries_follow: bool = False
+    # There is a space between the syllables of a word: "cà phê".
+    spaced_syllables: bool = False
     # Particles are written as part of the noun before them, and end its phrase.
     particles: bool = False
     # Words never change, and a verb can be part of a term.
     isolating: bool = False
 
 
-class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Letters(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Where a language departs from Unicode's rules. Each pair of strings maps letter to letter."""
+
+    lower: tuple[str, str] = ("", "")  # Capitals, and their small letters.
+    alike: tuple[str, str] = ("", "")  # Small letters, and those that they are compared as.
+    ignored: str = ""  # Marks that are neither compared nor written.
+    final: tuple[str, str] = ("", "")  # Small letters, and their forms at the end of a word.
+
+
+class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     code: str  # ISO 639-1
     name: str
     # Set for one language of each of SCRIPTS: the one that a text is taken to be in when only its script is known.
@@ -53,6 +80,10 @@ class Profile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # Which of the keyword ranker's networks scores its phrases.
     network: Literal["english", "chinese", "other"] = "other"
     traits: Traits = Traits()
+    letters: Letters | None = None
+    # For each of GENDERS, the endings that turn an adjective's dictionary form into that gender's. The first pattern
+    # that fits is replaced.
+    agreement: dict[str, list[tuple[str, str]]] = {}
 
 
 PROFILES_FILE: Final = DATA / "profiles.json"

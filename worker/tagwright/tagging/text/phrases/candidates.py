@@ -19,7 +19,7 @@ _MOST_CANDIDATES = 400_000
 
 
 class Candidates(NamedTuple):
-    """Spellings of one concept are one candidate, and so are an acronym and the phrase that the text defines it by."""
+    """Spellings of one concept are one candidate, and so are an acronym or a surname and what it stands for."""
 
     first: NDArray[np.int32]  # [texts + 1] text i owns the candidates first[i]:first[i + 1]
     token: NDArray[np.int32]  # [candidates] where it is first written out
@@ -35,16 +35,26 @@ class Candidates(NamedTuple):
 
 
 def find_candidates(
-    tokens: Tokens, words: Words, cases: NDArray[np.uint8], roles: NDArray[np.uint8], acronyms: NDArray[np.int32]
+    tokens: Tokens,
+    words: Words,
+    cases: NDArray[np.uint8],
+    roles: NDArray[np.uint8],
+    acronyms: NDArray[np.int32],
+    surnames: NDArray[np.int32],
 ) -> Candidates:
-    room = _LONGEST * int(np.count_nonzero(roles & OPENS)) + 2 * len(acronyms)
+    """`acronyms` and `surnames` are [short forms, 3]: its token, and the first token and length of its full form."""
+    shorts = np.column_stack(
+        [np.concatenate([acronyms, surnames]), np.arange(len(acronyms) + len(surnames), dtype=np.int32) < len(acronyms)]
+    )
+    shorts = shorts[shorts[:, 0].argsort(kind="stable")]
+    room = _LONGEST * int(np.count_nonzero(roles & OPENS)) + 2 * len(shorts)
     first = np.empty(len(tokens.first), np.int32)
     token, spelled, length, count, whole, seen_candidate, seen_token, seen_length = (
         np.empty(room, np.int32) for _ in range(8)
     )
     own = token, spelled, length, count, whole, np.empty(room, np.uint64), np.empty(room, np.bool_)
     seen = seen_candidate, seen_token, seen_length
-    occurrences = _find(tokens, words.key[words.of_token], cases, roles, acronyms, Candidates(first, *own, *seen))
+    occurrences = _find(tokens, words.key[words.of_token], cases, roles, shorts, Candidates(first, *own, *seen))
     return Candidates(first, *(array[: first[-1]] for array in own), *(array[:occurrences] for array in seen))  # type: ignore[arg-type]
 
 
@@ -54,7 +64,7 @@ def _find(
     keys: NDArray[np.uint64],
     cases: NDArray[np.uint8],
     roles: NDArray[np.uint8],
-    acronyms: NDArray[np.int32],
+    shorts: NDArray[np.int32],  # [short forms, 4] in order, with whether each is an acronym
     out: Candidates,
 ) -> int:
     """Fill `out`, and return the number of occurrences. `keys` [tokens] are those of their words."""
@@ -74,20 +84,21 @@ def _find(
         for slot in range(mask + 1):
             slots[slot] = -1
 
-        while definition < len(acronyms) and acronyms[definition, 0] < stop:
-            acronym, begin, words = acronyms[definition, 0], acronyms[definition, 1], acronyms[definition, 2]
+        while definition < len(shorts) and shorts[definition, 0] < stop:
+            alias, begin, words = shorts[definition, 0], shorts[definition, 1], shorts[definition, 2]
+            is_acronym = shorts[definition, 3] != 0
             definition += 1
-            short, long = with_word(SEED, keys[acronym]), SEED
+            short, long = with_word(SEED, keys[alias]), SEED
             for at in range(begin, begin + words):
                 long = with_word(long, keys[at])
-            usable = roles[acronym] & ALONE and roles[begin] & INSIDE and roles[begin + words - 1] & INSIDE
+            usable = roles[alias] & ALONE and roles[begin] & INSIDE and roles[begin + words - 1] & INSIDE
             if not usable or entries >= _MOST_CANDIDATES or slots[find_slot(entry_key, slots, mask, short)] >= 0:
                 continue
             slot = find_slot(entry_key, slots, mask, long)
             if slots[slot] < 0:
                 slots[slot], entry_key[entries], entry_row[entries] = entries, long, rows
                 token[rows], length[rows], count[rows], whole[rows] = begin, words, 0, 0
-                key[rows], abbreviated[rows], spelled[rows] = long, True, begin
+                key[rows], abbreviated[rows], spelled[rows] = long, is_acronym, begin
                 entries, rows = entries + 1, rows + 1
             entry_key[entries], entry_row[entries] = short, entry_row[slots[slot]]
             slots[find_slot(entry_key, slots, mask, short)] = entries

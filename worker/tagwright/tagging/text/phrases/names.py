@@ -1,4 +1,4 @@
-"""English names that the grammar of noun phrases misses: "Food and Drug Administration", "Marks & Spencer", "R"."""
+"""English names that the grammar of noun phrases misses: "Food and Drug Administration", "De Beers", "R"."""
 
 from functools import cache
 
@@ -34,7 +34,8 @@ def mark_names(
     and_, n, c, r = _hashes()
     _join_names(points, tokens, words, cases, and_, n, roles)
     for letter in (c, r):
-        _free_letter(tokens, words, letter, roles)
+        if (words.hash == letter).any():
+            _free_letter(tokens, words, letter, roles)
 
 
 @lean_kernel
@@ -59,6 +60,9 @@ def _join_names(
         if cases[right] != CAPITALISED or not traits_at(words, right).tagged or not roles[right] & OPENS:
             continue
         left, width = right - 1, start[right] - end[right - 1]
+        if entry[word[left], f.CUE] == f.PARTICLE and not flags[right] & f.BREAK:
+            _join_particles(flags, words, cases, right, roles)
+            continue
         by_and = hashes[left] == and_ and not (flags[left] | flags[right]) & f.BREAK
         if by_and or (
             hashes[left] == n and width == 2 and points[end[left]] == ord("'") and not flags[left] & f.SENTENCE
@@ -90,6 +94,24 @@ def _join_names(
         for token in range(first + 1, last + 1):
             roles[token] = INSIDE | FOLLOWS
         roles[last] |= CLOSES
+
+
+@lean_kernel
+def _join_particles(
+    flags: NDArray[np.uint16], words: Words, cases: NDArray[np.uint8], right: int, roles: NDArray[np.uint8]
+) -> None:
+    """Keep "De Beers" and "Rio de Janeiro" whole. The token before `right` is a particle."""
+    first = right - 1
+    if not flags[first] & f.BREAK and words.entry[words.of_token[first - 1], f.CUE] == f.PARTICLE:
+        first -= 1
+    if not flags[first] & (f.BREAK | f.CAPITAL) and cases[first - 1] in (FIRST, CAPITALISED):
+        first -= 1
+    if not flags[first] & f.CAPITAL or flags[first] & f.UPPER or not roles[first] & INSIDE:
+        return
+    roles[first] = INSIDE | (roles[first] & (OPENS | FOLLOWS))
+    for token in range(first + 1, right + 1):
+        roles[token] = INSIDE | FOLLOWS
+    roles[right] |= CLOSES
 
 
 @lean_kernel

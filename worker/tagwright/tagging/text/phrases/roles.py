@@ -7,7 +7,7 @@ from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.tokens.tokeniser import Tokens
-from tagwright.tagging.text.tokens.words import Words
+from tagwright.tagging.text.tokens.words import Words, traits_at
 
 # It can be in a phrase, open one, close one, and be one alone; it links two; it can follow the token before it.
 INSIDE, OPENS, CLOSES, ALONE, LINKS, FOLLOWS = 1, 2, 4, 8, 16, 32
@@ -47,7 +47,7 @@ def _find_roles(
     word, key, entry = words.of_token, words.key, words.entry
     for token in range(len(flags)):
         row, own = word[token], classes[token]
-        traits, letters = entry[row, f.TRAITS], end[token] - start[token]
+        traits, cue, letters = entry[row, f.TRAITS], entry[row, f.CUE], end[token] - start[token]
         language = words.traits[words.language[row]]
         role = 0
         if aside[token] or flags[token] & f.ADDRESS:
@@ -66,16 +66,16 @@ def _find_roles(
                 role |= CLOSES | ALONE
             elif language.head_first:
                 role = INSIDE if traits & f.EMPTY else INSIDE | CLOSES
-            elif (
-                own == f.ADJECTIVE
-                and entry[row, f.ZIPF] < _RARE
-                and (not language.genitive_follows or flags[token] & f.CAPITAL)
-            ):
+            elif own == f.ADJECTIVE and entry[row, f.ZIPF] < _RARE and (language.tagged or flags[token] & f.CAPITAL):
                 role |= CLOSES | ALONE
+            elif own == f.ADJECTIVE and language.adjectives_follow and not flags[token] & f.BREAK:
+                role |= CLOSES if classes[token - 1] <= f.NAME else 0
             if traits & f.EMPTY and (own != f.NAME or traits & f.VAGUE):
                 role &= ~OPENS
             if traits & (f.VAGUE | f.PREFIX | f.EMPTY) or letters == 1:
                 role &= ~ALONE
+            if cue == f.UNIT and not flags[token] & f.UPPER:
+                role = 0 if not flags[token] & f.SENTENCE and entry[word[token - 1], f.CUE] == f.UNIT else role & ~ALONE
             # "UN" is no prefix, and "MT" no mountain.
             if traits & f.OFTEN_NAME and flags[token] & f.UPPER and 1 < letters <= _ACRONYM and role & CLOSES:
                 role |= ALONE
@@ -96,12 +96,19 @@ def _find_roles(
         follows = not flags[token] & f.BREAK
         if follows and flags[token - 1] & f.POSSESSIVE:
             follows = pair_bits(known_pairs, key[word[token - 1]], key[row]) & f.EPONYM != 0
+        elif follows and cue == f.BOUND and role and not entry[word[token - 1], f.TRAITS] & f.USER_STOP:
+            # "in vitro" describes a noun, and is no tag by itself.
+            role, roles[token - 1] = INSIDE, INSIDE | OPENS
+        elif follows and f.OBLIQUE in (cue, entry[word[token - 1], f.CUE]):
+            follows = False
         elif follows and (flags[token] | flags[token - 1]) & f.HAN:
             follows = start[token] == end[token - 1]
             # Without its prefix, a Chinese noun means something else, or the opposite: 可再生能源, 非政府组织.
             prefixed = entry[word[token - 1], f.TRAITS] & f.PREFIX and roles[token - 1] & OPENS
             if follows and prefixed and language.isolating and own == f.NOUN:
                 role &= ~OPENS
+        elif follows and own <= f.NAME and classes[token - 1] == f.ADJECTIVE and traits_at(words, token - 1).gendered:
+            follows = language.gendered and entry[row, f.KIND] != 0
         elif follows and not language.open_compounds and classes[token - 1] <= f.NAME and role & INSIDE:
             if language.closed_compounds:
                 # These write compounds as one word, so a noun ends its phrase.
@@ -109,9 +116,14 @@ def _find_roles(
             elif language.head_first or language.genitive_follows:
                 # "le président Obama" is a title and a name.
                 follows = own != f.NAME or classes[token - 1] == f.NAME
+                # A noun in its dictionary form is no genitive.
+                if language.genitive_follows and own == f.NOUN and entry[row, f.KIND]:
+                    follows = entry[row, f.CUT] != 0 or entry[row, f.ENDING] != 0
             elif language.particles:
                 # A particle ends its phrase.
                 follows = entry[word[token - 1], f.CUT] == 0
+        if cue == f.BOUND:
+            role &= ~(OPENS | ALONE)
         roles[token] = role | FOLLOWS if follows else role
 
 

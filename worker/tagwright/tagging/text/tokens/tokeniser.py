@@ -11,8 +11,6 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import Characters, characters
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_possessive, joins, trailing_signs
 
-# A line of this many characters that goes on in lower case was wrapped, and its end is only a space.
-_WRAPPED_FROM, _WRAPPED_TO = 50, 100
 # The fewest digits in a phone or account number, and the most in a name such as "rtx4090".
 _ACCOUNT_DIGITS, _NAME_DIGITS = 7, 4
 _NEW_SENTENCE = f.BREAK | f.SENTENCE
@@ -26,8 +24,8 @@ class Tokens(NamedTuple):
     flags: NDArray[np.uint16]  # [tokens]
 
 
-def tokenise(points: NDArray[np.uint32], edges: NDArray[np.int64], cuts: NDArray[np.bool_]) -> Tokens:
-    """`edges` [2 * texts + 1] is where each title and each body starts. `cuts` is where a Chinese word does."""
+def tokenise(points: NDArray[np.uint32], edges: NDArray[np.int64], cuts: NDArray[np.uint8]) -> Tokens:
+    """`edges` [2 * texts + 1] is where each title and each body starts. `cuts` [points] is a segmenter's verdict."""
     room = len(points)
     first = np.empty(len(edges) // 2 + 1, np.int32)
     found = Tokens(first, *(np.empty(room, kind) for kind in (np.int32, np.int32, np.uint64, np.uint16)))  # type: ignore[arg-type]
@@ -84,7 +82,7 @@ def _starts_address(points: NDArray[np.uint32], kind: NDArray[np.uint8], at: int
 def _scan(
     points: NDArray[np.uint32],
     edges: NDArray[np.int64],
-    cuts: NDArray[np.bool_],
+    cuts: NDArray[np.uint8],
     table: Characters,
     out: Tokens,
     digits: NDArray[np.uint8],
@@ -96,7 +94,7 @@ def _scan(
         if part % 2 == 0:
             first[part // 2] = count
         title = f.TITLE if part % 2 == 0 else 0
-        at = line_start = edges[part]
+        at = edges[part]
         pending, word_end, word_length = _NEW_SENTENCE, -1, 0
         # An address takes in all that is written without a space: the tokens from `unspaced` on, and those to come.
         unspaced, address = count, 0
@@ -105,10 +103,7 @@ def _scan(
             this = kind[point]
             if this <= f.NEWLINE:
                 if this == f.NEWLINE:
-                    wrapped = _WRAPPED_FROM <= at - line_start <= _WRAPPED_TO and at + 1 < edges[part + 1]
-                    if not (wrapped and kind[points[at + 1]] == f.SMALL_LETTER):
-                        pending |= _NEW_SENTENCE
-                    line_start = at + 1
+                    pending |= _NEW_SENTENCE
                 elif point == 9:
                     pending |= f.BREAK
                 unspaced, address = count, 0
@@ -142,7 +137,7 @@ def _scan(
                     if numerals > _NAME_DIGITS or _is_quantity(points, kind, begin, at):
                         own |= f.NUMBER
             elif this >= f.IDEOGRAPH:
-                while kind[points[at]] == this and (at == begin or not cuts[at]):
+                while at == begin or cuts[at] == f.WORD_GOES_ON or (kind[points[at]] == this and not cuts[at]):
                     state = with_character(state, folded[points[at]])
                     at += 1
                 own, unspaced, address = f.HAN, count + 1, 0

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.text.characters import characters, string
+from tagwright.tagging.text.languages.profiles import THAI, USUAL
 
 _THAI, _HIRAGANA, _HAN = (0x0E01, 0x0E4E), (0x3041, 0x3096), (0x3400, 0x9FFF)
 # Chinese quotes a few kana at most. Japanese cannot be written without them.
@@ -12,9 +13,9 @@ _JAPANESE_SHARE = 0.05
 _PIECE = 50_000
 
 
-def word_starts(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) -> NDArray[np.bool_]:  # [points]
+def word_starts(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) -> NDArray[np.uint8]:  # [points]
     """`edges` is where each title and body starts. Each ends in `gap` line breaks."""
-    starts = np.zeros(len(points), np.bool_)
+    starts = np.zeros(len(points), np.uint8)
     far = (points >= _THAI[0]).nonzero()[0]
     if not len(far):
         return starts
@@ -26,9 +27,12 @@ def word_starts(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) 
         own = chinese.repeat(lengths)
         starts[own] = _chinese_starts(points[own])
     for part in thai.nonzero()[0].tolist():
-        from tagwright.tagging.text.tokens.thai import cut_thai
+        from tagwright.tagging.text.tokens.unspaced import cut_by_lexicon
 
-        cut_thai(points[edges[part] : edges[part + 1]], starts[edges[part] : edges[part + 1]])
+        span = slice(edges[part], edges[part + 1])
+        cut_by_lexicon(
+            points[span], (points[span] >= _THAI[0]) & (points[span] <= _THAI[1]), int(USUAL[THAI]), starts[span]
+        )
     return starts
 
 

@@ -6,18 +6,28 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import SEED, Table, find, find_slot, table_size, with_character
+from tagwright.tagging.compute.hashing import Table, find, find_slot, table_size
 from tagwright.tagging.compute.kernels import lean_kernel, wide
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.characters import characters
 from tagwright.tagging.text.cleaning.unicode_form import normal
-from tagwright.tagging.text.languages.lexicon import Lexicon, find_ending, lexicon
+from tagwright.tagging.text.languages.guessing import (
+    by_beginning,
+    by_ending,
+    by_last_part,
+    copy_entry,
+    dictionary_key,
+    ends_in_plural,
+)
+from tagwright.tagging.text.languages.letters import letters_of
+from tagwright.tagging.text.languages.lexicon import Lexicon, lexicon
 from tagwright.tagging.text.languages.profiles import HAN, KANA, LATIN, THAI, TRAITS, USUAL
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.word_hashes import hash_words
 
 # Longer than any real word: a checksum, or a clause in a script that has no spaces.
 _LONGEST_WORD = 40
+# An English word that has a capital this often, in percent, is a name.
+_MOSTLY_CAPITALISED = 50
 
 
 class Words(NamedTuple):
@@ -25,7 +35,7 @@ class Words(NamedTuple):
     token: NDArray[np.int32]  # [words] its first occurrence
     language: NDArray[np.int8]  # [words] the lexicon that it was looked up in
     hash: NDArray[np.uint64]  # [words] of the lower-case form
-    key: NDArray[np.uint64]  # [words] of the singular
+    key: NDArray[np.uint64]  # [words] of the dictionary form
     entry: NDArray[np.uint16]  # [words, ENTRY_COLUMNS]
     traits: NDArray[np.void]  # [languages] of `profiles.Traits`
 
@@ -51,6 +61,17 @@ def traits_at(words: Words, token: int) -> Any:
     return words.traits[words.language[words.of_token[token]]]
 
 
+@lean_kernel
+def looks_like_name(words: Words, token: int) -> bool:
+    """Whether the lexicon takes a token for a name, wherever it stands. It takes any unlisted word for one."""
+    row, entry = words.of_token[token], words.entry
+    if entry[row, f.ZIPF] == 0 or entry[row, f.TRAITS] & f.OFTEN_NAME:
+        return True
+    return bool(
+        entry[row, f.MARKED] >= _MOSTLY_CAPITALISED if traits_at(words, token).tagged else entry[row, f.CLASS] == f.NAME
+    )
+
+
 def look_up(
     points: NDArray[np.uint32], tokens: Tokens, languages: NDArray[np.int8], stop_words: frozenset[str]
 ) -> Words:
@@ -60,19 +81,27 @@ def look_up(
     count = _gather(points, tokens, languages, TRAITS, USUAL, seen, (of_token, token, language))
     token, language = token[:count], language[:count]
     hashes = tokens.hash[token]
-    key, entry = hashes.copy(), np.empty((count, f.ENTRY_COLUMNS), np.uint16)
+    key, entry = hashes.copy(), np.zeros((count, f.ENTRY_COLUMNS), np.uint16)
     words = Words(of_token, token, language, hashes, key, entry, TRAITS)
     for number in np.bincount(language).nonzero()[0].tolist():
-        _describe(points, characters().folded, tokens, number, lexicon(number), words)
-    if stop_words:
-        own = _hashed(stop_words)
-        entry[np.isin(hashes, own) | np.isin(key, own), f.TRAITS] = f.STOP | f.USER_STOP
+        _describe(
+            points,
+            letters_of(number).folded,
+            tokens,
+            number,
+            lexicon(number),
+            np.empty(_LONGEST_WORD, np.uint32),
+            words,
+        )
+        if stop_words:
+            own = _hashed(stop_words, number)
+            entry[(language == number) & (np.isin(hashes, own) | np.isin(key, own)), f.TRAITS] = f.STOP | f.USER_STOP
     return words
 
 
-@lru_cache(maxsize=16)
-def _hashed(stop_words: frozenset[str]) -> NDArray[np.uint64]:
-    return hash_words([normal(word).strip() for word in stop_words])
+@lru_cache(maxsize=64)
+def _hashed(stop_words: frozenset[str], language: int) -> NDArray[np.uint64]:
+    return hash_words([normal(word).strip() for word in stop_words], letters_of(language))
 
 
 @lean_kernel
@@ -112,44 +141,60 @@ def _gather(
 
 @lean_kernel
 def _describe(
-    points: NDArray[np.uint32], folded: NDArray[np.uint32], tokens: Tokens, language: int, known: Lexicon, words: Words
+    points: NDArray[np.uint32],
+    folded: NDArray[np.uint32],
+    tokens: Tokens,
+    language: int,
+    known: Lexicon,
+    letters: NDArray[np.uint32],
+    words: Words,
 ) -> None:
-    """Fill in the entry and the key of each word of one language."""
+    """Fill in the entry and the key of each word of one language. `letters` is room for one word."""
     _, start, end, hashes, flags = tokens
     (keys, slots), entries = known
-    token_of, language_of, key, entry = words.token, words.language, words.key, words.entry
-    for word in range(len(token_of)):
-        if language_of[word] != language:
+    traits = words.traits[language]
+    for word in range(len(words.token)):
+        if words.language[word] != language:
             continue
-        token = token_of[word]
-        begin, stop = wide(start[token]), wide(end[token])
+        token, entry = words.token[word], words.entry[word]
         row = find(keys, slots, hashes[token])
-        if row < 0:
-            # The ending of "node.js" or "k8s" says nothing about it.
-            letters = flags[token] & f.DIGITS == 0
-            for at in range(begin, stop):
-                letters &= folded[points[at]] >= ord("A")
-            row = find_ending(points, folded, begin if letters else stop, stop, known)
-        for column in range(f.ENTRY_COLUMNS):
-            entry[word, column] = entries[row, column]
+        if row >= 0:
+            copy_entry(known, row, entry)
+            if not (
+                entry[f.CUT] or entry[f.ENDING] or entry[f.TRAITS] & f.UNSURE or flags[token] & (f.NUMBER | f.SYMBOL)
+            ):
+                continue
+        size, only_letters = 0, flags[token] & f.DIGITS == 0
+        for at in range(start[token], end[token]):
+            letter = folded[points[at]]
+            if letter:
+                letters[min(size, _LONGEST_WORD - 1)] = letter
+                only_letters &= letter >= ord("A") and letter != ord("_")
+                size += 1
         # Japanese writes its particles and endings in hiragana.
-        if (
-            flags[token] & (f.NUMBER | f.SYMBOL)
-            or stop - begin > _LONGEST_WORD
-            or ord("ぁ") <= points[begin] <= ord("ゖ")
-        ):
-            entry[word, f.CLASS] = f.NUMERAL if flags[token] & f.NUMBER else f.FUNCTION
-            entry[word, f.TRAITS], entry[word, f.KIND] = f.STOP, entry[word, f.CLASS]
-        if entry[word, f.CUT] or entry[word, f.ENDING]:
-            state = SEED
-            for at in range(begin, stop - entry[word, f.CUT]):
-                state = with_character(state, folded[points[at]])
-            for column in range(f.ENDING, f.ENTRY_COLUMNS):
-                if entry[word, column]:
-                    state = with_character(state, folded[entry[word, column]])
-            key[word] = state
+        is_ending = row < 0 and ord("ぁ") <= points[start[token]] <= ord("ゖ")
+        if flags[token] & (f.NUMBER | f.SYMBOL) or size > _LONGEST_WORD or is_ending:
+            for column in range(len(entry)):
+                entry[column] = 0
+            entry[f.TRAITS] = f.STOP
+            entry[f.CLASS] = entry[f.KIND] = f.NUMERAL if flags[token] & f.NUMBER else f.FUNCTION
+            continue
+        if row < 0 or entry[f.TRAITS] & f.UNSURE:
+            # The ending of "node.js", "k8s" or "max_items" says nothing about it.
+            usable, zipf = size if only_letters else 0, entry[f.ZIPF]
+            if not (traits.closed_compounds and by_last_part(letters, usable, known, entry)) and not (
+                traits.proclitics and by_beginning(letters, usable, known, entry)
+            ):
+                by_ending(letters, usable, wide(traits.longest_ending), folded, known, entry)
+            entry[f.ZIPF] = max(zipf, entry[f.ZIPF])
+        if entry[f.CUT] or entry[f.ENDING]:
+            words.key[word] = dictionary_key(letters, size, folded, entry)
             # The unlisted plural of a listed word is no name, and no rarer than the rest of its kind.
-            singular = find(keys, slots, state) if entry[word, f.ZIPF] == 0 else -1
+            singular = find(keys, slots, words.key[word]) if entry[f.ZIPF] == 0 else -1
             if singular >= 0:
-                entry[word, f.TRAITS] &= ~f.OFTEN_NAME
-                entry[word, f.ZIPF] = entries[singular, f.ZIPF]
+                entry[f.TRAITS] &= ~f.OFTEN_NAME
+                entry[f.ZIPF] = entries[singular, f.ZIPF]
+                if traits.particles:
+                    entry[f.CLASS], entry[f.TRAITS] = entries[singular, f.CLASS], entries[singular, f.TRAITS]
+            elif row < 0 and entry[f.TRAITS] & f.OFTEN_NAME and not ends_in_plural(letters, size, known):
+                entry[f.TRAITS] |= f.UNSURE

@@ -1,9 +1,13 @@
-"""The English lexicon, and the table of word pairs."""
+"""The English lexicon and the table of word pairs: python -m training.lexicons.english SHARED WORDNET WORK
+
+That needs the teacher's tags. `python -m training.language en` only adds the profile's word lists to what is shipped.
+"""
 
 import gzip
 import json
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +19,13 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.tokens.word_classes import KINDS
 from tagwright.tagging.text.word_hashes import hash_words
-from training.characters import frequencies, package_folder
 from training.corpora import synsets, training_set
-from training.entries import Entry, apply_word_lists, by_ending, change, changed, endings, word_list
+from training.lexicons.entries import Entry, apply_word_lists, by_ending, change, changed, endings, load, save
+from training.sources import Source, package_folder, source
 from training.tagger import teacher_classes
 
-SIZE = 90_000
+ENGLISH = source("en")
+SIZE = ENGLISH.recipe.size
 OPEN_CLASSES = f.NUMERAL
 # The commonest words are each a kind of their own.
 OWN_KINDS = 330
@@ -28,14 +33,14 @@ OWN_KINDS = 330
 
 class Sources:
     def __init__(self, wordnet: Path, work: Path) -> None:
-        self.zipfs = {word: zipf for word, zipf in frequencies("en", 400_000).items() if not word.endswith("'s")}
+        self.zipfs = {word: zipf for word, zipf in ENGLISH.frequencies(400_000).items() if not word.endswith("'s")}
         self.cased: dict[str, float] = json.loads((work / "cased.json").read_text())
         nouns = list(synsets(wordnet, "noun"))
         self.nouns = {word for synset in nouns for word in synset.words}
         self.common_nouns = {word.lower() for synset in nouns if not synset.is_instance for word in synset.words}
         self.lower_nouns = {word.lower() for word in self.nouns}
         self.names = {word.lower() for word in self.nouns if word[0].isupper()}
-        self.invariant = set(word_list("en", "invariant"))
+        self.invariant = set(ENGLISH.words("invariant"))
         self.lemmas: dict[str, dict[str, list[str]]] = defaultdict(dict)
         folder = package_folder("lemminflect")
         with gzip.open(folder / "resources" / "lemma_lu.csv.gz", "rt") as rows:
@@ -85,7 +90,7 @@ class Sources:
         if word in self.invariant or word.endswith("ss") or not (listed or word.endswith("s")) or len(word) < 3:
             return word
         regular = [word[:-1], re.sub("(?<=[sxzho])es$", "", word), re.sub("ies$", "y", word)] if word[-1] == "s" else []
-        if word in word_list("en", "countable"):
+        if word in ENGLISH.words("countable"):
             return re.sub("ve$", "f", word[:-1])
         singular = max(listed or [form for form in regular if form != word], key=self.as_noun)
         lead = self.zipfs.get(word, 0) - self.as_noun(singular)
@@ -137,7 +142,13 @@ class Sources:
         return entry, (best, second if sureness < 4 else best, sureness, form.replace("ss", ""))
 
 
-def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
+def build(own: Source) -> dict[str, Entry]:
+    entries = load(own.code)
+    apply_word_lists(own, entries)
+    return entries
+
+
+def from_sources(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
     sources = Sources(wordnet, work)
     common = list(sources.zipfs)[:SIZE]
     dictionary = [word for word in sources.lemmas if word.isalpha()]
@@ -151,12 +162,14 @@ def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
         word: replace(entry, kind=kinds.get(found, entry.word_class)) for word, (entry, found) in described.items()
     }
     by_endings = endings(
-        (word, entry) for word, entry in entries.items() if entry.zipf < 3 and entry.word_class != f.NAME
+        ((word, entry) for word, entry in entries.items() if entry.zipf < 3 and entry.word_class != f.NAME),
+        ENGLISH.profile.traits.longest_ending,
+        checked=False,
     )
     for entry in by_endings.values():
         # An unlisted word may be of any class, whatever its ending, and with a capital it is a name.
         entry.kind, entry.traits, entry.marked = entry.word_class, f.OFTEN_NAME | f.ALSO_NOUN, 50
-    plural_endings = tuple(word_list("en", "plural_endings"))
+    plural_endings = tuple(ENGLISH.words("plural_endings"))
     by_endings = {ending: entry for ending, entry in by_endings.items() if not ending.endswith(plural_endings)}
     by_endings |= {f"*{ending}": Entry(marked=50, change=(1, "")) for ending in plural_endings}
     for word in list(sources.zipfs)[SIZE:]:
@@ -177,7 +190,7 @@ def build(shared: Path, wordnet: Path, work: Path) -> dict[str, Entry]:
         entries.setdefault(word, Entry())
     for word in ("u.s", "u.k", "u.n", "u.s.a"):
         entries[word] = Entry(4.5, f.NAME, kind=f.NAME, marked=100, change=(0, "."))
-    apply_word_lists("en", entries)
+    apply_word_lists(ENGLISH, entries)
     for word, entry in entries.items():
         if re.search("(n't|'ve|'ll|'d|'re)$", word):
             entry.word_class, entry.traits = f.AUXILIARY, f.STOP
@@ -219,10 +232,10 @@ def save_pairs(sources: Sources, entries: dict[str, Entry]) -> None:
         ):
             bits[pair] |= f.FIXED_PLURAL
     for name, bit in (("hyphenated", f.HYPHENATED), ("closed", f.CLOSED), ("fixed_plural", f.FIXED_PLURAL)):
-        for left, right in (phrase.split("-")[-2:] for phrase in word_list("en", name)):
+        for left, right in (phrase.split("-")[-2:] for phrase in ENGLISH.words(name)):
             bits[singular(left), singular(right)] |= bit
     for word, entry in entries.items():
-        for prefix in word_list("en", "prefix"):
+        for prefix in ENGLISH.words("prefix"):
             rest = word.removeprefix(prefix)
             if (
                 rest != word
@@ -236,3 +249,7 @@ def save_pairs(sources: Sources, entries: dict[str, Entry]) -> None:
     hashes = hash_words([word for pair in listed for word in pair]).reshape(-1, 2)
     keys = np.array([with_word(np.uint64(with_word(SEED, left)), right) for left, right in hashes], np.uint64)
     np.savez_compressed(DATA / "pairs.npz", keys=keys, bits=np.array([bits[pair] for pair in listed], np.uint8))
+
+
+if __name__ == "__main__":
+    save(ENGLISH, from_sources(*map(Path, sys.argv[1:])))

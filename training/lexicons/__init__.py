@@ -1,0 +1,1 @@
+"""The ways to build a lexicon. A profile names one as its `builder`."""
