@@ -17,7 +17,7 @@ def tags():
     [
         *("<customer>", "{{ customer.city }}", "{customer}", "{% include banner %}", "NUMBER", "[color=teal][/color]"),
         *("& amp ;", "&amp;amp;", "& quot ;", r"\cite{smith}", "ya dunno w/out e.t.c", "(url, e-mail, full name)"),
-        *("\nAdvertisement\n", "\nClick here for coupons\n\n", "Copyright Acme Widgets. All rights reserved."),
+        *("\nAdvertisement\n", "\nClick here for coupons\n", "Copyright Acme Widgets. All rights reserved."),
     ],
 )
 def test_blanks_filler_and_page_furniture_are_no_tags(tags, noise):

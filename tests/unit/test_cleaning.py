@@ -117,6 +117,7 @@ def test_broken_words_are_mended_and_true_hyphens_stay(stored, read):
         ("The council opens a school in New York\nThe building cost a lot of money.", False),
         ("- Check the valve of the boiler\n- Clean the burner.", False),
         ("1. Check the valve of the old boiler\npump seals wear out quickly.", False),
+        ("Click here for coupons\n and so is the pump.", False),
         ("two cups of brown rice\nfresh coriander leaves", False),
         ("> The town has bought a large heat\npump prices are high.", False),
         ("人工智能\n研究团队在沿海城市测试了新的系统。", False),

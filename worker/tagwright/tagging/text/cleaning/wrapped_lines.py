@@ -106,10 +106,13 @@ def _runs_on(
     # A line is full if the next word would not have fitted on it.
     filled = (width + 1 + opening_end - opening) / (lines[after, END] - lines[after, START])
     goes_on_small = kind[points[opening]] == f.SMALL_LETTER
+    # An item goes on in a line that is indented further. After a short line of another kind, that starts a new thing.
+    hangs = opening - lines[after, START] > start - lines[line, START]
     if _is_item(points, kind, start, lines[line, FIRST_END]):
-        hangs = opening - lines[after, START] > start - lines[line, START]
         if not hangs and not (goes_on_small and width >= _SURELY_PROSE and filled >= 0.9):
             return False
+    elif hangs and width < _SURELY_PROSE and not continues:
+        return False
     # Lines that a person broke by hand are uneven, so a line that is surely part of a sentence need not be full.
     mid_sentence = continues or kind[first] == f.SMALL_LETTER or lines[line, PAUSES] > 0
     if goes_on_small:
