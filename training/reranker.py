@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tagwright.tagging.keywords.fitted.mentions import mentions
+from tagwright.tagging.keywords.fitted.first_ranking import mentions
 from tagwright.tagging.keywords.fitted.reranking import NETWORK, Inputs
 from tagwright.tagging.keywords.ranker.learning import fit
 from tagwright.tagging.keywords.ranker.lessons import Example, Tagged

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from support.corpus import write_lines
+from support.corpus import corpus, write_lines
 from support.unlabelled import FOOTER, SUBJECTS, collection
 from tagwright import Tagger, TagwrightError, Text
 from tagwright.cli.main import build
@@ -108,6 +108,13 @@ def test_the_same_folder_in_any_order_and_with_any_copies(folder, tmp_path):
 def test_as_many_broad_topics_as_are_asked_for(tmp_path):
     for count in (2, 6):
         assert len(learn(texts(DOCUMENTS), tmp_path, options=LearnOptions(topics=count)).sidebar.topics) == count
+
+
+def test_a_collection_with_one_subject_still_gets_tags(tmp_path):
+    cooking = [one for one in corpus(180) if one["labels"] == ["cooking"]]
+    learn(texts(cooking), tmp_path)
+    rows = tagged(tmp_path, cooking)
+    assert sum(bool(row["topics"]) for row in rows) > 30 and sum(bool(row["keywords"]) for row in rows) > 50
 
 
 def test_a_mixed_index_is_grouped_by_subject_and_not_by_language(tmp_path):

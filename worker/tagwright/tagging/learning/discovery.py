@@ -15,7 +15,10 @@ from tagwright.tagging.topics.topic_table import Topic
 from tagwright.tagging.topics.tree import NARROW, Centres, topic_id
 
 # A group is a new topic if the earlier model had a narrow topic for less than this share of its documents.
-_KNOWN_SHARE = 0.2
+_KNOWN_SHARE = 0.3
+# It is also new if it has less than this cosine with each earlier topic's most typical documents.
+_APART, _ANCHORS = 0.5, 8
+_LEAST_NEW_SHARE = 0.01
 _EXAMPLES = 3
 
 
@@ -25,7 +28,7 @@ class Earlier(NamedTuple):
     centres: Centres
     learned: list[Topic]
     edited: list[Topic]
-    nearest: Groups  # [documents] the row in `centres` of its narrow topic, or -1
+    cosines: NDArray[np.float32]  # [documents, centres]
 
 
 class Discovered(NamedTuple):
@@ -54,10 +57,11 @@ def discover(
     narrow, parents = group(vectors, broad, seed)
     kept, number = Centres(np.zeros(0, np.int64), vectors[:0], np.zeros(0, np.int64)), 0
     if earlier:
-        known = np.bincount(narrow + 1, earlier.nearest >= 0)[1:] / np.bincount(narrow + 1)[1:]
-        narrow = np.where((known < _KNOWN_SHARE)[narrow], narrow, -1)
-        sums, sizes = _centres(embedded, np.where(narrow < 0, earlier.nearest, -1), len(earlier.centres.numbers))
-        kept = Centres(*(array[sizes >= FEWEST] for array in (earlier.centres.numbers, sums, sizes)))
+        nearest = np.where(earlier.cosines.max(axis=1) >= NARROW, earlier.cosines.argmax(axis=1), -1)
+        narrow = np.where(np.append(_new(embedded, narrow, parents, earlier, nearest), False)[narrow], narrow, -1)
+        sums, sizes = _centres(embedded, np.where(narrow < 0, nearest, -1), len(earlier.centres.numbers))
+        persists = sizes >= FEWEST
+        kept = Centres(earlier.centres.numbers[persists], sums[persists], sizes[persists])
         number = max(int(topic.id[1:]) for topic in earlier.edited if topic.id[1:].isdecimal())
 
     centres, sizes = _centres(embedded, narrow, len(parents))
@@ -67,8 +71,8 @@ def discover(
         children = ((parents == parent) & (sizes > 0)).nonzero()[0]
         describer.add(children[np.argsort(-sizes[children], kind="stable")].tolist())
     rows = list(describer.numbers)
-    found = np.array(list(describer.numbers.values()), np.int64), centres[rows], sizes[rows]
-    joined = Centres(*(np.concatenate(pair) for pair in zip(kept, found, strict=True)))
+    numbers = np.array([*kept.numbers, *describer.numbers.values()], np.int64)
+    joined = Centres(numbers, np.vstack([kept.vectors, centres[rows]]), np.append(kept.sizes, sizes[rows]))
     if not len(joined.numbers):
         raise TagwrightError("No group of documents shares a phrase that could name it. Give `learn` more documents.")
     if not earlier:
@@ -85,6 +89,19 @@ def discover(
         describer.topics,
         [topic.name for topic in earlier.edited if topic.id not in alive | learned_alive and not topic.action],
     )
+
+
+def _new(embedded: Embedded, narrow: Groups, parents: Groups, earlier: Earlier, nearest: Groups) -> NDArray[np.bool_]:
+    """Which of today's narrow groups are new topics."""
+    centres, sizes = _centres(embedded, narrow, len(parents))
+    unknown = np.bincount(narrow + 1, nearest >= 0, len(parents) + 1)[1:] < _KNOWN_SHARE * sizes
+    # The earlier model takes a new subject for one that is near it: hockey for baseball. But the documents that fit an
+    # earlier topic best show where that topic lies today, and the new subject lies apart from them.
+    best = np.argsort(-earlier.cosines, axis=0, kind="stable")[:_ANCHORS]
+    anchors = unit(embedded.smoothed[best].sum(axis=0))
+    new = unknown | ((centres @ anchors.T).max(axis=1) < _APART)
+    found: NDArray[np.bool_] = new & (np.bincount(parents, sizes * new) >= _LEAST_NEW_SHARE * len(narrow))[parents]
+    return found
 
 
 def _centres(embedded: Embedded, groups: Groups, count: int) -> tuple[NDArray[np.float32], NDArray[np.int64]]:

@@ -63,11 +63,14 @@ def _blocks(traits: Traits, named: NDArray[np.bool_]) -> list[tuple[str, str, ND
     single = np.array([not parts and " " not in name for name, parts in zip(traits.names, traits.parts, strict=True)])
     scattered = many & ((coherence < USUAL) | ((traits.telling < 0.6) & (coherence < SUBJECT))) & ~named
     everywhere = many & (coherence < 0.15) & (spread >= np.where(named | ~single, 0.3, 0.12))
+    sure = everywhere | (scattered & single & ((usage["leading"] < 0.2) | np.isfinite(traits.telling)))
+    # Where nearly all that the documents say is usual, blocking it would leave them with no tags.
+    sure &= (traits.share * traits.documents)[sure].sum() < 0.5 * traits.size
     usual, figures = "usual in documents of any subject", "mostly beside a number"
     return [
-        ("block?", usual, scattered & (spread >= 0.02)),
+        ("block?", usual, everywhere | (scattered & (spread >= 0.02))),
         ("block?", figures, many & ~named & (usage["numeric"] >= 0.4)),
-        ("block", usual, everywhere | (scattered & single & ((usage["leading"] < 0.2) | np.isfinite(traits.telling)))),
+        ("block", usual, sure),
         ("block", figures, (traits.documents >= 5) & ~named & (usage["numeric"] >= 0.6)),
     ]
 

@@ -176,8 +176,8 @@ def _earlier_tree(earlier: Pipeline, settings: dict[str, Any]) -> tuple[Tree, li
 
 def _seen_by(tree: Tree, learned: list[Topic], texts: Sequence[Text], progress: Progress) -> Earlier:
     parts = batches(texts, "Comparing with the earlier topics", progress)
-    nearest = np.concatenate([tree.nearest(tree.space.place(batch).vectors) for batch in parts])
-    return Earlier(tree.centres, learned, list(tree.topics), nearest)
+    vectors = np.concatenate([tree.space.place(batch).vectors for batch in parts])
+    return Earlier(tree.centres, learned, list(tree.topics), vectors @ tree.centres.vectors.T)
 
 
 def _heading(text: Text) -> str:

@@ -1,6 +1,7 @@
 """Naming topics after the phrases that many of their documents have, and few others."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -28,14 +29,14 @@ class Name(NamedTuple):
 
 class Namer:
     def __init__(self, collection: Collection, traits: Traits, blocked: NDArray[np.bool_], main: NDArray[np.bool_]):
-        """`blocked` [tags] name nothing. `main` [documents] marks those in the language that names should be in."""
+        """`blocked` [tags] are used last. `main` [documents] marks those in the language that names should be in."""
         self.collection, self.traits, self.main = collection, traits, main
         self._present, self._shares = traits.present.tocsr(), traits.shares.tocsr()
         self._documents = np.asarray(self._present[main].sum(axis=0))[0]
         self._everywhere = np.asarray(self._present.sum(axis=0))[0]
         sizes = np.array([len(name) for name in traits.names])
         wide = np.array([name[-1] >= "⺀" for name in traits.names], np.bool_)
-        self._usable = ~blocked & (sizes <= _LONGEST_TERM) & (sizes >= np.where(wide, 2, 3))
+        self._blocked, self._usable = blocked, (sizes <= _LONGEST_TERM) & (sizes >= np.where(wide, 2, 3))
         # A word that only ever stands inside longer phrases is a fragment, and a label of figures no subject.
         self._form = (0.3 + traits.usage["whole"].clip(max=0.35) * 2) * (1 - traits.usage["numeric"].clip(0, 0.8) ** 2)
         # A long phrase is more often the title of one thread or series than a subject.
@@ -59,6 +60,8 @@ class Namer:
         even = (np.sqrt(sizes) @ (by_part @ held).sqrt() / len(members)) ** 2
         scores = np.sqrt(recall * even) * precision**0.6 * weight.clip(max=0.08) ** 0.35 * self._form
         scores *= self._usable & (inside >= max(3, 0.04 * len(members)))
+        # In a collection with one subject, all that a group shares can be usual.
+        scores = scores * ~self._blocked if scores[~self._blocked].any() else scores
         rows = [row for row in np.argsort(-scores, kind="stable")[:_CONSIDERED].tolist() if scores[row] > 0]
         inner = held[:, rows].toarray() > 0
 
@@ -97,9 +100,9 @@ class Namer:
 
     def _as_heading(self, name: str) -> str:
         """In its usual capitals, and in the plural if documents often use that: "Perl modules"."""
-        spelling, written = usual_spelling(name, self.collection), self.collection.written.get(name, {})
+        spelling, written = usual_spelling(name, self.collection), self.collection.written.get(name, Counter[str]())
         for heading in (spelling + "s", spelling + "es", spelling[:-1] + "ies"):
-            times = written.get(heading, 0)
-            if times >= 2 and times >= 0.15 * sum(written.values()):
+            times = written[heading]
+            if times >= 2 and times >= 0.15 * written.total():
                 return heading
         return spelling

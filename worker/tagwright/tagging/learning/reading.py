@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
-from tagwright.tagging.keywords.fitted.mentions import Mentions, mentions
+from tagwright.tagging.keywords.fitted.first_ranking import Mentions, mentions
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text, batches_of
@@ -95,7 +95,7 @@ def read_collection(texts: Sequence[Text], boilerplate: Boilerplate, progress: P
     rarer = zip(names, (tags[phrase].most_common()[1:] for phrase in keys[kept].tolist()), strict=True)
     twins = Counter({(other, name): times for name, others in rarer for other, times in others})
     shares = csr_matrix((share, (document, column)), (len(texts), len(keys)))[:, kept]
-    sums = np.column_stack([np.bincount(column, values, len(keys))[kept] for values in usage.T])
+    sums = np.column_stack([np.bincount(column, values, len(keys))[kept] for values in usage.T]).astype(np.float64)
     return Collection(
         languages,
         word_keys,
@@ -155,7 +155,7 @@ def _usage(batch: Batch, found: Mentions, rank: NDArray[np.int64]) -> NDArray[np
     usage["numeric"] = np.bincount(candidates.seen_candidate, numeric, len(candidates.key))[rows] / count
     usage["named"] = batch.word_classes[last] == f.NAME
     usage["rare"] = 1 - np.minimum(zipf[first], zipf[last]) / 8
-    return usage.view(np.float32).reshape(len(rows), len(USAGE))
+    return usage.view(np.float32).reshape(len(rows), USAGE.itemsize // 4)
 
 
 def _spellings(batch: Batch, rows: NDArray[np.int32]) -> Iterator[tuple[int, str, str]]:

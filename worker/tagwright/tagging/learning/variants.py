@@ -143,27 +143,37 @@ def _initials(traits: Traits, spellings: dict[str, str]) -> Iterator[Merge]:
 
 def _short_names(traits: Traits, spellings: dict[str, str]) -> Iterator[Merge]:
     """A name's last word ("Volcker"), or the start of its first ("Fed")."""
-    fuller = defaultdict(list)
+    ending, starting = defaultdict(list), defaultdict(list)
     for long, name in enumerate(traits.names):
         words = spellings.get(name, "").split()
-        if 2 <= len(words) <= 3 and words[0].istitle() and words[-1].istitle():
-            first = words[0].lower()
-            for short in (words[-1].lower(), *(first[:cut] for cut in range(3, len(first) - 2))):
-                if short in traits.row and spellings.get(short, "").istitle():
-                    fuller[traits.row[short]].append((traits.together(traits.row[short], long), long))
-    for short_row, found in sorted(fuller.items()):
-        # "George Shultz", and not "State George Shultz".
-        found = [one for one in found if traits.names[one[1]].count(" ") == 1] or found
-        (together, long), short = max(found), traits.names[short_row]
-        first, *rest = traits.names[long].split()
-        named = min(traits.usage["named"][short_row], traits.usage["named"][long]) >= 0.7
-        alone = together >= 0.85 * sum(times for times, _ in found)
-        if together < 3 or first in _NARROWING or traits.likeness(short_row, long) < 0.7:
-            continue
-        if short not in rest:
-            if together >= max(0.4 * traits.documents[long], 0.25 * traits.documents[short_row]):
-                yield Merge(short, traits.names[long], together >= 5, "a short form of the name")
-        elif named and together >= 0.3 * traits.documents[short_row]:
-            rare = traits.usage["rare"][short_row] >= 0.48
-            sure = alone and rare and together >= 0.6 * traits.documents[short_row]
-            yield Merge(short, traits.names[long], bool(sure), "a short form of the name")
+        if 2 <= len(words) <= 3 and words[0].istitle() and words[-1].istitle() and words[0].lower() not in _NARROWING:
+            ending[words[-1].lower()].append(long)
+            for cut in range(3, len(words[0]) - 2):
+                starting[words[0][:cut].lower()].append(long)
+    for name in sorted((ending.keys() | starting.keys()) & traits.row.keys()):
+        if spellings.get(name, "").istitle():
+            yield from _surname(traits.row[name], ending[name], traits)
+            yield from _clipped(traits.row[name], starting[name], traits)
+
+
+def _surname(short: int, fuller: list[int], traits: Traits) -> Iterator[Merge]:
+    # "George Shultz", and not "State George Shultz".
+    fuller = [long for long in fuller if traits.names[long].count(" ") == 1] or fuller
+    if not fuller:
+        return
+    long = max(fuller, key=traits.documents.__getitem__)
+    full = traits.documents[long]
+    either = traits.documents[short] + full - traits.together(short, long)
+    named = min(traits.usage["named"][short], traits.usage["named"][long]) >= 0.7
+    if named and full >= max(3, 0.3 * either) and traits.likeness(short, long) >= 0.7:
+        alone = full >= 0.85 * traits.documents[fuller].sum()
+        sure = alone and traits.usage["rare"][short] >= 0.48 and full >= 0.6 * either
+        yield Merge(traits.names[short], traits.names[long], bool(sure), "a short form of the name")
+
+
+def _clipped(short: int, fuller: list[int], traits: Traits) -> Iterator[Merge]:
+    for long in fuller:
+        together = traits.together(short, long)
+        enough = max(3, 0.4 * traits.documents[long], 0.25 * traits.documents[short])
+        if together >= enough and traits.likeness(short, long) >= 0.7:
+            yield Merge(traits.names[short], traits.names[long], together >= 5, "a short form of the name")

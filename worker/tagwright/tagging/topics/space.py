@@ -132,7 +132,7 @@ def _place(
                     leader[row] = token
                 tally[leader[row]] += TITLE_WEIGHT if flags[token] & f.TITLE else 1
             elif row == _UNKNOWN:
-                energy += unknown_weight**2 / 4
+                energy += float(unknown_weight) ** 2 / 4
         for token in range(begin, stop):
             if tally[token]:
                 row = rows[token]

@@ -87,11 +87,6 @@ class Tree:
         narrow = _leaders(narrow * (broad[:, self._broad] > 0), NARROW, SECOND_NARROW)
         return broad, narrow[:, np.argsort(self._order)]
 
-    def nearest(self, vectors: NDArray[np.float32]) -> NDArray[np.int64]:
-        """Each text's row in `centres`, or -1 where it is near none."""
-        scores = cosines(vectors, self.centres.vectors)
-        return np.where(scores.max(axis=1) >= NARROW, scores.argmax(axis=1), -1)
-
 
 def _tags(path: Sequence[Topic]) -> list[str]:
     names = [topic.name for topic in takewhile(lambda topic: topic.action != "drop", path)]

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import table
+from tagwright.tagging.keywords.fitted.first_ranking import Mentions, log_totals, mentions
 from tagwright.tagging.keywords.fitted.keyword_table import Keyword, final_names, read_keywords, write_keywords
-from tagwright.tagging.keywords.fitted.mentions import Mentions, log_totals, mentions
 from tagwright.tagging.keywords.ranker import network
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
 from tagwright.tagging.keywords.ranker.selection import choose

@@ -31,4 +31,4 @@ def mentions(batch: Batch, ranker: Ranker, repeated: NDArray[np.bool_]) -> Menti
 def log_totals(logits: NDArray[np.float32], evidence: Evidence) -> NDArray[np.float32]:  # [rows]
     """For each row, the log-sum-exp of its text's logits."""
     totals = np.bincount(evidence.text, np.exp(logits.astype(np.float64)))
-    return np.log(totals.clip(1e-30)).astype(np.float32)[evidence.text]
+    return np.asarray(np.log(totals.clip(1e-30)), np.float32)[evidence.text]
