@@ -254,16 +254,22 @@ def test_a_second_node_verifies_tls_and_sends_its_token(node, cluster, cluster_n
         authority.issue_cert(host).private_key_and_cert_chain_pem.write_to_path(file := tmp_path / "server.pem")
         return Service(second, cluster.second.service_port, token, ssl_certfile=file)
 
-    for authority, host in ((trustme.CA(), "127.0.0.1"), (cluster.authority, "other.example")):
+    def wait_for_problem(reason):
+        """A node that has paused gives its earlier reason until it has tried again."""
+        deadline = time.monotonic() + 120
+        while reason not in (problem := service_problem(second, cluster_name)):
+            assert time.monotonic() < deadline, problem
+            time.sleep(0.1)
+
+    impostors = (trustme.CA(), "127.0.0.1", "PKIX"), (cluster.authority, "other.example", "alternative names")
+    for authority, host, reason in impostors:
         with serving(authority, host, token) as impostor:
-            assert service_problem(second, cluster_name) and not impostor.requests
+            wait_for_problem(reason)
+            assert not impostor.requests
     with ExitStack() as running:
         running.enter_context(timeout(second, "2m"))
         with serving(cluster.authority, "127.0.0.1", "another-token"):
-            deadline = time.monotonic() + 120
-            while "tagwright.token" not in (problem := service_problem(second, cluster_name)):
-                assert time.monotonic() < deadline, problem
-                time.sleep(0.1)
+            wait_for_problem("tagwright.token")
         running.enter_context(serving(cluster.authority, "127.0.0.1", token))
         wait_for_service(second, cluster_name)
         assert set(bulk(second, cluster_name, some(20))) == {201}

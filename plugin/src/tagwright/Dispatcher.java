@@ -121,17 +121,17 @@ final class Dispatcher {
     }
 
     private void probeAfter(int seconds, String index) {
-        threads.scheduleUnlessShuttingDown(TimeValue.timeValueSeconds(seconds), ThreadPool.Names.GENERIC, () -> {
-            if (service.answers(index)) {
-                resume();
-            } else {
-                probeAfter(1, index);
-            }
-        });
+        TimeValue delay = TimeValue.timeValueSeconds(seconds);
+        threads.scheduleUnlessShuttingDown(delay, ThreadPool.Names.GENERIC, () -> probed(service.probe(index), index));
     }
 
-    private synchronized void resume() {
-        paused = null;
+    /** While the pause goes on, its reason is the latest one, so that a person sees what is still to be mended. */
+    private synchronized void probed(String problem, String index) {
+        paused = problem;
+        if (problem != null) {
+            probeAfter(1, index);
+            return;
+        }
         resumedAt = System.nanoTime();
         LogManager.getLogger(Dispatcher.class).info("The service answers again, and documents are tagged.");
     }

@@ -17,6 +17,7 @@ final class Service {
     private static final int FORMAT = 1;
     private static final int REQUEST_BYTES = 1 << 20;
     private static final int MAX_TAG_CHARS = 8000; // At four bytes each, a keyword field still takes it.
+    private static final String FOREIGN = "what answers at tagwright.url is not `tagwright serve`";
     private static final int ROUNDS = 10;
     private static final int KEPT_INDICES = 1000;
 
@@ -42,20 +43,20 @@ final class Service {
             }
         } catch (IOException | RuntimeException error) {
             // Only the kind is told: a parser's message can quote a document.
-            throw new Failure("the answer is not that of `tagwright serve` (" + error.getClass().getSimpleName() + ")", true);
+            throw new Failure(FOREIGN + " (" + error.getClass().getSimpleName() + ")", true);
         }
         throw new Failure("the service keeps asking for other fields of " + index, false);
     }
 
-    /** Whether the service is at work. It loads the index's models before it answers. */
-    boolean answers(String index) {
+    /** What is wrong with the service, or null where it is at work. It loads the index's models before it answers. */
+    String probe(String index) {
         try {
             ask(index, null, List.of());
-            return true;
+            return null;
         } catch (Failure failure) {
-            return !failure.ofService;
+            return failure.ofService ? failure.getMessage() : null;
         } catch (IOException | RuntimeException error) {
-            return false;
+            return FOREIGN;
         }
     }
 
@@ -143,7 +144,7 @@ final class Service {
         byte[] reply = connection.post(body);
         Map<String, Object> answer = XContentHelper.convertToMap(JsonXContent.jsonXContent, reply, 0, reply.length, true);
         if (!Integer.valueOf(FORMAT).equals(answer.get("format"))) {
-            throw new Failure("the answer is not that of `tagwright serve`. Check tagwright.url", true);
+            throw new Failure(FOREIGN, true);
         }
         if (answer.get("refused") != null) {
             selections.remove(index);

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from tagwright.engine.indices import Settings
+from tagwright.engine.indices import Settings, matches
 from tagwright.engine.ingest import FINAL, OurPipeline
 from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.indexing.ingest.index_templates import (
     MAPPING_PREFIX,
     Template,
     Templates,
-    matches,
     pipelines_in,
     with_pipelines,
 )

@@ -13,7 +13,7 @@ WIDTH, HEIGHT = 1072, 700
 # The share of the map that the discs fill, and the pixels between discs of one broad topic and of two.
 FILLED, GAP, BORDER = 0.3, 2, 26
 # By how many pixels a name may be wider than its disc.
-OVERHANG = 40
+OVERHANG = 56
 ROUNDS, MOST_DISCS = 300, 300
 
 Box = tuple[float, float, float, float]
@@ -51,7 +51,7 @@ def topic_map(discs: Sequence[Disc], broad: Sequence[str]) -> str:
             # Above the group's highest disc, or in the middle of its only one.
             top = own[np.argmin(places[own, 1] - radii[own])]
             x, y = places[top] if not discs[top].name else (places[top, 0], places[top, 1] - radii[top] - 6)
-            parts += _label(x, y, [shortened(name, 32)], "broad", 1.25, taken)
+            parts += _label(x, y, [shortened(name, 32)], "broad", 1.35, taken)
     for disc, (x, y), radius in zip(discs, places, radii, strict=True):
         lines = _lines(shortened(disc.name, 28), 2 * radius)
         if disc.name and max(map(text_width, lines)) < 2 * radius + OVERHANG:
