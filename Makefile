@@ -22,7 +22,7 @@ demo: $(VENV)/.demo-installed
 	@$(BIN)/tagwright demo $(if $(FILE),"$$FILE") $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(TESTS) $(ARGS)
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(TESTS) $(ARGS)
 
 lint: $(VENV)/.test-installed
 	$(BIN)/ruff check .

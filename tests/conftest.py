@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 import uuid
 
@@ -37,6 +38,22 @@ def pytest_configure(config):
         TAGWRIGHT_QUEUE=RUN,
         AWS_EC2_METADATA_DISABLED="true",
     )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel runs, one process takes all the tests of a server, and one all the others of a file."""
+    for item in items:
+        uses = {"node" if name == "engine_url" else name for name in item.fixturenames}
+        item.add_marker(pytest.mark.xdist_group(min(uses & {"cluster", "node"}, default=item.path.stem)))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if call.excinfo and "needs gensim" in str(call.excinfo.value) and sys.version_info >= (3, 14):
+        report.outcome, report.longrepr = "skipped", (str(item.path), 0, "gensim has no build for this Python")
+    return report
 
 
 @pytest.fixture(scope="session")

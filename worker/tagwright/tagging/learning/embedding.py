@@ -23,7 +23,7 @@ _SHORT_TEXT = 12
 # Powers: of a word's rarity and of its keyness in its weight, and of a dimension's strength in its length.
 _RARITY, _KEYNESS, _STRENGTH = 1.4, 0.25, 1.7
 # Beside a document's words, the weight of its Chinese characters and that of an encoder's vector.
-_CHARACTERS, ENC = 1.5, 1.0
+_CHARACTERS, _ENCODER = 1.5, 1.2
 # What a document in another language keeps of its own place.
 _OWN_PLACE = 0.02
 _RIDGE, _RIDGE_STEPS = 2.0, 5
@@ -59,7 +59,7 @@ def embed(collection: Collection, encoded: Vectors | None, seed: int) -> Embedde
     if language.any():
         vectors = _bridged(matrix, vectors, language, seed)
     if encoded is not None:
-        vectors = unit(np.hstack([vectors, ENC * _centred(unit(encoded), language)]))
+        vectors = unit(np.hstack([vectors, _ENCODER * _centred(unit(encoded), language)]))
     vectors = unit(_smoothed(vectors, _graph(vectors, seed)))
     if encoded is not None:
         vectors = unit(vectors @ np.linalg.eigh(vectors.T @ vectors)[1][:, -size:])
