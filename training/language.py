@@ -18,7 +18,7 @@ from training.sources import FOLDER, Source, lines, source
 # A word rarer than this says nothing of a language.
 FLOOR = 3.0
 # The most that one letter can say, in tenths of a power of ten.
-MOST_FOR_LETTER = 14
+MOST_FOR_LETTER = 24
 
 
 def every_source() -> list[Source]:

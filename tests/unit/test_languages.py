@@ -4,9 +4,12 @@ import tomllib
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from tagwright import Tagger
+from tagwright.tagging.keywords.support.corpus import Corpus
 from tagwright.tagging.text.batch import Batch, Text, canonicals
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.languages.profiles import LANGUAGES, PROFILES, Profile
@@ -87,6 +90,7 @@ def test_a_word_that_nobody_lists_is_not_made_into_another(language):
             {"引っ越し", "手続き", "おにぎり"},
             {"行い", "食べ"},
         ),
+        ("そばを食べます。", {"そば"}, {"食べ"}),
         ("고양이가 물을 마시고 있었다. 전문가들은 전망했다.", {"고양이", "전문가"}, {"마시고", "고양", "전망했다"}),
         ("Học sinh ở Hà Nội được nghỉ vì ô nhiễm.", {"học sinh", "hà nội", "ô nhiễm"}, {"sinh", "nhiễm", "nội"}),
     ],
@@ -130,3 +134,10 @@ def test_the_hashes_that_classifiers_store_depend_on_no_language():
     batch = Batch([Text("", text, code) for text, code in zip(words, ("tr", "el", "ar", "ja", "ko"), strict=True)])
     assert batch.tokens.hash.tolist() != batch.script_tokens.hash.tolist()
     assert batch.script_tokens.hash.tolist() == hash_words([word for own in words.values() for word in own]).tolist()
+
+
+def test_a_corpus_that_counted_words_as_written_still_knows_them(tmp_path):
+    totals, holders = np.array([100, 0]), np.array([90])
+    save_file({"keys": hash_words(["podatku"]), "holders": holders, "totals": totals}, tmp_path / "corpus.safetensors")
+    common, rare = Corpus(tmp_path).idf(Batch([Text("", "podatku szpitala", "pl")]))
+    assert common < 0.2 < 4 < rare

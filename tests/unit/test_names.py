@@ -15,6 +15,7 @@ def tags():
     ("text", "wanted"),
     [
         ("It was the Boeing 737.", {"boeing 737"}),
+        ("Highway 101 is there.", {"highway 101"}),
         ("They have the iPhone 15 Pro.", {"iphone 15 pro"}),
         ("It is in RFC 2616, and in IEEE 802.11.", {"rfc 2616", "ieee 802.11"}),
         ("She has stage 4 cancer.", {"stage 4 cancer"}),
@@ -68,5 +69,7 @@ def test_a_surname_that_is_shared_or_also_a_word_counts_for_itself(text, counts)
 
 
 def test_units_and_halves_of_fixed_phrases_are_no_tags(tags):
-    assert tags("The dose is 5 mg/kg, or 3 mmol/L, or 20 milligrams (mm Hg), in vivo and a priori.") == {"dose"}
+    assert tags("The dose is 5 mg/kg, or 3 mmol/L, or 20 milligrams (mm Hg), in vivo, a priori and vice versa.") == {
+        "dose"
+    }
     assert "ad hoc network" in tags("It is an ad hoc network.")

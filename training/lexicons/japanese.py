@@ -28,6 +28,9 @@ def entry(tagger: fugashi.GenericTagger, word: str, zipf: float) -> Entry:
         return Entry(zipf, traits=f.EMPTY if kind in ("接尾", "非自立", "副詞可能") else 0)
     if part == "名詞" and kind in NOUNS and (kanji or len(word) > 2):
         return Entry(zipf, NOUNS[kind])
+    if (part, kind) == ("名詞", "一般") and len(word) == 2 and len(parts[-1]) > 7 and zipf < 5:
+        # The dictionary has it, but so short a word is as often part of another: "そば".
+        return Entry(zipf, f.VERB, f.ALSO_NOUN)
     if part == "名詞" and kind == "接尾" and kanji:
         return Entry(zipf, traits=f.EMPTY)
     return Entry(zipf, f.VERB) if part in ("動詞", "形容詞") and kanji else Entry(zipf, f.FUNCTION, f.STOP)

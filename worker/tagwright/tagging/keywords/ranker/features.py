@@ -66,6 +66,14 @@ def _describe_use(
 
 
 @lean_kernel
+def _span(found: Candidates, flags: NDArray[np.uint16], candidate: int) -> tuple[int, int]:
+    """A candidate's first and last token. "Windows 11" is described by its name, without the number."""
+    first = wide(found.token[candidate])
+    last = first + wide(found.length[candidate]) - 1
+    return first, last - (last > first and flags[last] & (f.NUMBER | f.HYPHEN) == f.NUMBER)
+
+
+@lean_kernel
 def _describe_words(
     rows: NDArray[np.int64],
     evidence: e.Evidence,
@@ -79,12 +87,14 @@ def _describe_words(
     """What its words are."""
     _, start, end, _, flags = tokens
     word, key, entry, uses = known_words.of_token, known_words.key, known_words.entry, evidence.uses
+    # Look-ups wait for memory. In a short loop of their own, several wait at once.
+    for at in range(len(rows)):
+        first, last = _span(found, flags, evidence.candidate[rows[at]])
+        known = pair_bits(known_pairs, key[word[last - 1]], key[word[last]]) if last > first else 0
+        out[n.IS_COMPOUND, at] = known & f.COMPOUND
     for at in range(len(rows)):
         candidate = evidence.candidate[rows[at]]
-        first = found.token[candidate]
-        last = first + found.length[candidate] - 1
-        # "Windows 11" is described by its name.
-        last -= last > first and flags[last] & (f.NUMBER | f.HYPHEN) == f.NUMBER
+        first, last = _span(found, flags, candidate)
         language = traits_at(known_words, first)
         edge, head = (last, first) if language.head_first else (first, last)
         words = links = titled = marks = marked = zipf_sum = commonest = most = single_letters = 0
@@ -144,8 +154,8 @@ def _describe_words(
             out[n.FOUR_CHARACTERS, at] = characters == 4
             out[n.HEAD_CHARACTERS, at] = end[last] - start[last]
         else:
-            known = pair_bits(known_pairs, key[word[last - 1]], key[word[last]]) if last > first else 0
-            out[n.IS_COMPOUND, at] = known & f.COMPOUND != 0 and words == 2
-            out[n.ENDS_IN_COMPOUND, at] = known & f.COMPOUND != 0 and words > 2
+            is_compound = out[n.IS_COMPOUND, at] != 0
+            out[n.IS_COMPOUND, at] = is_compound and words == 2
+            out[n.ENDS_IN_COMPOUND, at] = is_compound and words > 2
             # A plural before the head is often a verb or a subject: "garden needs water".
             out[n.PLURAL_INSIDE, at] = last > first and language.open_compounds and entry[word[last - 1], f.CUT] != 0

@@ -70,21 +70,20 @@ def _describe(
     out: NDArray[np.float32],
 ) -> None:
     (keys, slots), counts = priors
+    # Look-ups wait for memory. In a short loop of their own, several wait at once.
     for at in range(len(rows)):
-        candidate = candidates[rows[at]]
-        row = find(keys, slots, found.key[candidate])
+        row = find(keys, slots, found.key[candidates[rows[at]]])
         for column in range(INSIDE):
             out[column, at] = log1p(wide(counts[row, column])) if row >= 0 else 0.0
+    for at in range(len(rows)):
+        candidate = candidates[rows[at]]
         first = found.token[candidate]
         last = first + found.length[candidate] - 1
         lowest, highest, total = np.float32(99), np.float32(-99), np.float32(0)
         for token in range(first, last + 1):
             rate = rates[word[token], _RATE]
             lowest, highest, total = min(lowest, rate), max(highest, rate), total + rate
-        out[LOWEST_RATE, at], out[HIGHEST_RATE, at], out[MEAN_RATE, at] = (
-            lowest,
-            highest,
-            total / found.length[candidate],
-        )
+        out[LOWEST_RATE, at], out[HIGHEST_RATE, at] = lowest, highest
+        out[MEAN_RATE, at] = total / found.length[candidate]
         out[FIRST_SEEN, at], out[FIRST_OPENS, at] = rates[word[first], _TIMES], rates[word[first], _OPENS]
         out[LAST_SEEN, at], out[LAST_CLOSES, at] = rates[word[last], _TIMES], rates[word[last], _CLOSES]

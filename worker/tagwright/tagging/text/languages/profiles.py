@@ -53,7 +53,7 @@ class Traits(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     apostrophe_endings: bool = False
     # Text has no spaces, and is cut into the likeliest words of the lexicon.
     cut_by_lexicon: bool = False
-    # A word before an auxiliary is a verb, though it can be a noun elsewhere: "作ります".
+    # The word after it shows whether a word is a verb or a noun: "作ります", "そばを".
     auxiliaries_follow: bool = False
     # There is a space between the syllables of a word: "cà phê".
     spaced_syllables: bool = False

@@ -7,7 +7,7 @@ from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.phrases.roles import ALONE, CLOSES, FOLLOWS, INSIDE, OPENS
 from tagwright.tagging.text.tokens.tokeniser import Tokens
-from tagwright.tagging.text.tokens.word_classes import ABBREVIATION, CAPITALISED, SMALL
+from tagwright.tagging.text.tokens.word_classes import ABBREVIATION, CAPITALISED, FIRST, SMALL
 from tagwright.tagging.text.tokens.words import Words, looks_like_name, traits_at
 
 # "802.11" and "22.04.3" are the longest that a name has.
@@ -132,6 +132,8 @@ def _numbers_name(
     if is_year and points[end] in (ord(")"), ord(";"), ord("]")):
         return False  # A citation.
     shown = cases[name] == CAPITALISED and not traits_at(words, name).capital_nouns
+    # "Highway 101 is closed."
+    shown |= cases[name] == FIRST and number + 1 < stop and classes[number + 1] in (f.AUXILIARY, f.VERB)
     if not counts and (cases[name] == ABBREVIATION or (not is_year and (shown or looks_like_name(words, name)))):
         return True
     for other in range(max(begin + 1, number - _NEAR), min(stop, number + _NEAR)):

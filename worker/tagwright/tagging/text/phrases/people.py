@@ -184,10 +184,8 @@ def _stands_alone(reading: _Reading, token: int) -> bool:
 def _is_also_word(reading: _Reading, text: int, surname: int) -> bool:
     """Whether the text has "baker" near "Baker". Reading all of it for each name would take too long."""
     tokens, words = reading.tokens, reading.words
-    if looks_like_name(words, surname):
-        return False
     key = words.key[words.of_token[surname]]
     for token in range(max(tokens.first[text], surname - _NEAR), min(tokens.first[text + 1], surname + _NEAR)):
-        if words.key[words.of_token[token]] == key and not tokens.flags[token] & f.CAPITAL:
+        if words.key[words.of_token[token]] == key and not tokens.flags[token] & (f.CAPITAL | f.ADDRESS):
             return True
     return False

@@ -96,9 +96,9 @@ def _find_roles(
         follows = not flags[token] & f.BREAK
         if follows and flags[token - 1] & f.POSSESSIVE:
             follows = pair_bits(known_pairs, key[word[token - 1]], key[row]) & f.EPONYM != 0
-        elif follows and cue == f.BOUND and role and not entry[word[token - 1], f.TRAITS] & f.USER_STOP:
+        elif follows and cue == f.BOUND and not aside[token] and not entry[word[token - 1], f.TRAITS] & f.USER_STOP:
             # "in vitro" describes a noun, and is no tag by itself.
-            role, roles[token - 1] = INSIDE, INSIDE | OPENS
+            role, roles[token - 1] = (INSIDE, INSIDE | OPENS) if role else (0, 0)
         elif follows and f.OBLIQUE in (cue, entry[word[token - 1], f.CUE]):
             follows = False
         elif follows and (flags[token] | flags[token - 1]) & f.HAN:

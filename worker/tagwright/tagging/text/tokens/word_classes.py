@@ -141,8 +141,13 @@ def _classify(
             case == FIRST and best == f.NOUN and _name_follows(flags, cases, token)
         ):
             best = best if language.genitive_follows and best == f.ADJECTIVE else f.NAME
-        elif language.auxiliaries_follow and token + 1 < len(flags) and not flags[token + 1] & f.BREAK:
-            best = f.VERB if entry[word[token + 1], f.CLASS] == f.AUXILIARY else best
+        elif language.auxiliaries_follow:
+            goes_on = token + 1 < len(flags) and not flags[token + 1] & f.BREAK
+            after = wide(entry[word[token + 1], f.CLASS]) if goes_on else f.FUNCTION
+            if after == f.AUXILIARY:
+                best = f.VERB
+            elif after == f.PREPOSITION and entry[row, f.TRAITS] & f.ALSO_NOUN:
+                best = f.NOUN
         elif best == f.NOUN and language.head_first:
             # The lexicon cannot tell their nouns from their adjectives, but adjectives follow the noun.
             if not flags[token] & (f.BREAK | f.HYPHEN) and classes[token - 1] <= f.NAME:
