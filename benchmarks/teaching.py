@@ -17,7 +17,7 @@ from harness import COMMAND, main, parser, predictions, written
 
 from tagwright import Tagger
 from tagwright.tagging.categories.review.present_model import PresentModel
-from tagwright.tagging.categories.review.review_order import doubt, review_order
+from tagwright.tagging.categories.review.review_order import CANDIDATES, review_order
 from tagwright.tagging.categories.teaching.course import Course
 from tagwright.tagging.categories.teaching.structure import Structure
 from tagwright.tagging.documents import read_text
@@ -25,7 +25,7 @@ from tagwright.tagging.examples import Example
 from tagwright.tagging.training import train, training_options
 
 NAMED = ["20newsgroups", "emotion", "csl-zh", "debian-packages"]
-REVIEWS, PAGE, CANDIDATES, POOL = 200, 50, 2000, 5000
+REVIEWS, PAGE, POOL = 200, 50, 5000
 FOREIGN = ["20newsgroups", "imdb", "reuters", "emotion", "kdd", "csl-zh"]
 FOREIGN_DOCUMENTS = 300
 
@@ -70,12 +70,11 @@ def names(args):
         yield name, found["top1"], found["macro_f1"], *spent
 
 
-def offered(present, texts):
+def offered(texts):
     """As on the review page, a page at a time."""
     structure, reviewed = Structure(texts[:CANDIDATES], 0), np.zeros(CANDIDATES, np.bool_)
-    doubts = doubt(present.probabilities(structure.texts), present.many)
     for _ in range(REVIEWS // PAGE):
-        reviewed[review_order(structure, doubts, reviewed, PAGE)] = True
+        reviewed[review_order(structure, reviewed, PAGE)] = True
     return set(np.flatnonzero(reviewed).tolist())
 
 
@@ -87,7 +86,7 @@ def reviews(args):
         first = Tagger(method="linear", model=from_names(args, name)[0])
         present, results = PresentModel(first.pipeline.taggers["categories"]), []
         choices = [set(random.Random(seed).sample(range(len(texts)), REVIEWS)) for seed in range(3)]
-        for chosen in (*choices, offered(present, texts)):
+        for chosen in (*choices, offered(texts)):
             examples = [Example(n, {}, text, learn[n]["labels"] * (n in chosen)) for n, text in enumerate(texts)]
             Course(examples, present, "linear", training_options("linear", {})).train(args.scratch / "reviewed")
             results.append(scores(args, Tagger(method="linear", model=args.scratch / "reviewed"), test)["top1"])

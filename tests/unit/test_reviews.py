@@ -14,21 +14,20 @@ from tagwright.tagging.examples import Example
 from tagwright.tagging.training import train, training_options
 
 
-def test_reviews_go_to_doubtful_subjects_that_none_has_reached():
+def test_reviews_go_to_subjects_that_none_has_reached():
     texts, labels = labelled_texts(200)
     subject = np.array([list(TOPICS).index(own[0]) for own in labels])
     structure, nothing = Structure(texts, 0), np.zeros(200, np.bool_)
-    assert sorted(subject[review_order(structure, np.ones(200, np.float32), nothing, 4)]) == [0, 1, 2, 3]
-    doubts = np.where(subject < 2, 1, 0.05).astype(np.float32)
-    reviewed = (subject == 0) & (np.arange(200) < 100)
-    assert subject[review_order(structure, doubts, reviewed, 1)].tolist() == [1]
-    assert sorted(review_order(structure, doubts, reviewed, 999)) == np.flatnonzero(~reviewed).tolist()
+    assert sorted(subject[review_order(structure, nothing, 4)]) == [0, 1, 2, 3]
+    reviewed = (subject != 1) & (np.arange(200) < 100)
+    assert subject[review_order(structure, reviewed, 1)].tolist() == [1]
+    assert sorted(review_order(structure, reviewed, 999)) == np.flatnonzero(~reviewed).tolist()
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_handful_of_documents_can_be_ordered(count):
     structure = Structure(labelled_texts(count)[0], 0)
-    assert len(review_order(structure, np.ones(count, np.float32), np.zeros(count, np.bool_), 5)) == count
+    assert len(review_order(structure, np.zeros(count, np.bool_), 5)) == count
 
 
 @pytest.mark.parametrize("most_labels", [1, 2])

@@ -5,14 +5,16 @@ import gzip
 import fasttext
 import numpy as np
 import pytest
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 
 from tagwright.errors import TagwrightError
 from tagwright.tagging.embeddings import hub
 from tagwright.tagging.embeddings.rows import summed_rows, unit
 from tagwright.tagging.embeddings.vectors import open_vectors, prepared
 from tagwright.tagging.text.word_hashes import hash_words
+
+gensim = pytest.importorskip("gensim")
+FastText, KeyedVectors = gensim.models.FastText, gensim.models.KeyedVectors
+save_facebook_model = gensim.models.fasttext.save_facebook_model
 
 WORDS = ["oven", "Paris", "网络", "2024"]
 MATRIX = np.random.default_rng(0).normal(size=(4, 6)).round(4).astype(np.float32)

@@ -16,6 +16,7 @@ from tagwright.tagging.digests import file_digest
 from tagwright.tagging.embeddings.hub import folder_of, pinned
 from tagwright.tagging.embeddings.rows import summed_rows
 from tagwright.tagging.embeddings.vector_files import Rows, Subwords, opened, read_vectors
+from tagwright.tagging.registry import require
 from tagwright.tagging.text.word_hashes import hash_words
 
 FORMAT = 1
@@ -63,6 +64,8 @@ class StoredVectors:
             raise TagwrightError(f"The vectors in {folder} have format {layout['format']}. Upgrade Tagwright.")
         self.dimensions: int = layout["dimensions"]
         self._subwords = Subwords(*layout["subwords"]) if layout["subwords"] else None
+        if self._subwords:
+            require("gensim", "A fastText model with subwords")
         self._matrix = np.asarray(np.memmap(folder / _MATRIX, "<f4", "r")).reshape(-1, self.dimensions)
         self._hashes, self._rows = np.asarray(np.load(folder / _INDEX, mmap_mode="r"))
 

@@ -34,8 +34,8 @@ class PresentModel(Teacher):
         self._separator = options.path_separator if options.parents else ""
         labels = [*dict.fromkeys(self._names.values()), NONE]
         super().__init__(f"the job's {settings.method} model", labels, {}, getattr(self.method, "many", False))
-        self.neural = settings.method in METHODS and METHODS[settings.method].extra == "torch"
-        self.most = MOST_FOR_NEURAL if self.neural else MOST_DOCUMENTS
+        neural = settings.method in METHODS and METHODS[settings.method].extra == "torch"
+        self.most = MOST_FOR_NEURAL if neural else MOST_DOCUMENTS
 
     def leaves(self, labels: list[str]) -> list[str]:
         """Without the parents that the tagger writes beside a path."""
@@ -49,7 +49,7 @@ class PresentModel(Teacher):
         names = ([self._names[tag.name] for tag in tags if tag.name in self._names] for tags in rows)
         return [self.leaves(list(dict.fromkeys(own))) for own in names]
 
-    def probabilities(self, texts: Sequence[Text], progress: Progress = lambda *_: None) -> Floats:  # [texts, labels]
+    def _probabilities(self, texts: Sequence[Text], progress: Progress) -> Floats:  # [texts, labels]
         table, done = np.zeros((len(texts), len(self.labels)), np.float32), 0
         number = {label: column for column, label in enumerate(self.labels)}
         columns = [number[name] for name in self._names.values()]
@@ -60,7 +60,7 @@ class PresentModel(Teacher):
         return table
 
     def chances(self, structure: Structure) -> Floats:
-        table = self.probabilities(structure.texts, structure.progress)
+        table = self._probabilities(structure.texts, structure.progress)
         self.taught = int(table.any(axis=1).sum())
         if self.many:
             # Each label is given from 0.5 on, whatever the model's own threshold.

@@ -50,7 +50,7 @@ class FamiliarWords:
         self.hashes, self.scores, self.slots = hashes, scores, table(hashes).slots
 
     def of(self, batch: Batch) -> Familiarity:
-        tokens, found = batch.tokens, Familiarity.empty(len(batch))
+        tokens, found = batch.script_tokens, Familiarity.empty(len(batch))
         _average(tokens.first, tokens.hash, tokens.flags, self.hashes, self.slots, self.scores, *found)
         return found
 
@@ -70,18 +70,21 @@ class WordCounts(NamedTuple):
 
     @classmethod
     def _of_batch(cls, batch: Batch) -> "WordCounts":
-        words, count = batch.words, len(batch.words.hash)
-        owner = np.repeat(np.arange(len(batch), dtype=np.int64), np.diff(batch.tokens.first))
-        pairs = np.sort(owner * count + words.of_token)
-        texts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % max(count, 1), minlength=count)
-        symbol = batch.tokens.flags[words.token] & f.SYMBOL > 0
-        emoji = symbol & (batch.points[batch.tokens.start[words.token]] > ord("?"))
-        return cls(words.hash, words.key, words.zipf, words.stop & ~emoji, texts.astype(np.float64))
+        tokens, words = batch.script_tokens, batch.words
+        hashes, first, of_token = np.unique(tokens.hash, return_index=True, return_inverse=True)
+        owner = np.repeat(np.arange(len(batch), dtype=np.int64), np.diff(tokens.first))
+        pairs = np.sort(owner * len(hashes) + of_token)
+        texts = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % max(len(hashes), 1), minlength=len(hashes))
+        # Only training asks for the language. It can cut words otherwise, so they are matched by where they start.
+        starts = tokens.start[first]
+        rows = words.of_token[(np.searchsorted(batch.tokens.start, starts, "right") - 1).clip(0)]
+        emoji = (tokens.flags[first] & f.SYMBOL > 0) & (batch.points[starts] > ord("?"))
+        return cls(hashes, words.key[rows], words.zipf[rows], words.stop[rows] & ~emoji, texts.astype(np.float64))
 
     @classmethod
     def joined(cls, parts: Sequence["WordCounts"]) -> "WordCounts":
         every = cls(*(np.concatenate(same) for same in zip(*parts, strict=True)))
-        # A word can be listed once for each language. The one in which it is commonest speaks for it.
+        # Parts can take a word for one of different languages. The part in which it is commonest speaks for it.
         order = np.argsort(-every.texts, kind="stable")
         hashes, first, row = np.unique(every.hashes[order], return_index=True, return_inverse=True)
         own = order[first]

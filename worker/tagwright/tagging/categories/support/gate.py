@@ -24,6 +24,7 @@ USUAL_BAR = -3.0
 CONFIDENCE_WEIGHT = 0.75
 # The mean over this many words is half noise.
 FEW_WORDS = 12.0
+LENGTH_POWER = 0.75
 # A text whose words are this much commoner in the training documents than elsewhere is never foreign.
 SURELY_FAMILIAR = 1.0
 # Documents made from one template would otherwise leave no room for any other.
@@ -62,8 +63,16 @@ class Gate(msgspec.Struct, frozen=True):
         """`chances` is [texts, columns]."""
         return (self._fit(found, chances) >= self.bar) & (found.any_known | (not self.needs_known_word))
 
+    @property
+    def _noise(self) -> float:
+        """The share of noise in the familiarity of the median document."""
+        return FEW_WORDS / (self.words + FEW_WORDS)
+
     def _fit(self, found: Familiarity, chances: Floats) -> Floats:
         trust = np.sqrt(found.words / (found.words + FEW_WORDS) * (self.words + FEW_WORDS) / self.words)
+        # The spread among short documents is mostly noise, which a much longer text does not have.
+        longer = (found.words / self.words) ** (LENGTH_POWER * self._noise)
+        trust = np.where(found.words > self.words, np.maximum(trust, longer), trust)
         fit = trust * self.familiarity.shortfall(found.mean)
         fit += CONFIDENCE_WEIGHT * self.confidence.shortfall(_confidence(chances))
         return np.where(found.mean >= SURELY_FAMILIAR, 0, fit)
@@ -84,7 +93,7 @@ class Gate(msgspec.Struct, frozen=True):
         # A new document falls below the n-th lowest of these n times as often as it falls below all of them.
         bar = fits[min(spare, len(fits)) - 1] if spare > 0 and len(fits) else fits.min(initial=USUAL_BAR)
         # A few new words sway a short text, and tomorrow's texts have more new words than held-out ones do.
-        highest = USUAL_BAR * (1 + FEW_WORDS / (gate.words + FEW_WORDS)) / 2
+        highest = USUAL_BAR * (1 + gate._noise) / 2
         return msgspec.structs.replace(gate, bar=min(float(bar), highest), needs_known_word=needs_known_word)
 
 
