@@ -48,6 +48,8 @@ def test_the_shipped_profiles_are_those_of_the_sources():
         ("es", "error tipográfico", "errores tipográficos"),
         ("ru", "операционная система", "операционных систем, операционной системы"),
         ("pl", "samochód elektryczny", "samochodach elektrycznych, samochody elektryczne"),
+        ("pl", "baza danych", "bazie danych"),
+        ("fi", "graafinen käyttöliittymä", "graafisen käyttöliittymän"),
         ("pl", "wysoka cena", "wysokich cen, wysoką cenę"),
         ("cs", "elektrické auto", "elektrických aut"),
         ("uk", "сонячна батарея", "сонячних батарей"),
@@ -73,9 +75,9 @@ def test_forms_are_one_tag_and_one_key(language, tag, forms):
     assert (keys == keys[0]).all()
 
 
-@pytest.mark.parametrize("language", ["de", "it", "ru", "pl", "fi", "tr", "el"])
+@pytest.mark.parametrize("language", ["de", "nl", "it", "ru", "pl", "fi", "tr", "el"])
 def test_a_word_that_nobody_lists_is_not_made_into_another(language):
-    words = ["zorblatte", "quuxiami", "фрумзиками", "μπλορφους"]
+    words = ["zorblatte", "zorblyzer", "quuxiami", "фрумзиками", "μπλορφους"]
     assert canonicals(words, language) == words
 
 

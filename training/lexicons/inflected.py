@@ -170,6 +170,9 @@ def build(own: Source, kind: type[Paradigms] = Paradigms) -> dict[str, Entry]:
         checked=True,
         ever_sure=not many_forms,
     )
+    for guess in guesses.values() if not own.profile.traits.head_first else ():
+        # Letters are added only where they make a listed word, or "analyzer" would become "analys".
+        guess.traits |= f.UNSURE if guess.change[1] and guess.word_class != f.ADJECTIVE else 0
     if many_forms:
         guesses |= paradigms.analogy.endings(own.profile.traits.longest_ending)
     for word, english in paradigms.english.items():
@@ -204,6 +207,8 @@ def build(own: Source, kind: type[Paradigms] = Paradigms) -> dict[str, Entry]:
     entries |= {word: Entry(5, f.FUNCTION, f.STOP) for word in ENGLISH_STOPS}
     for word in own.words("content"):
         entries[word] = paradigms.entry(word) if own.recipe.names_inflect else Entry(paradigms.zipf(word))
+    for word, lemma in (pair.split(":") for pair in own.words("nouns")):
+        entries[word] = Entry(paradigms.zipf(word), change=change(word, lemma))
     apply_word_lists(own, entries)
     for word, entry in entries.items():
         # The lists of stop words lack many forms of their pronouns, and some of the commonest words.

@@ -25,6 +25,9 @@ def agree(name: str, written: str, entries: NDArray[np.uint16], profile: Profile
     head = next((place for place in free if classes[place] != f.ADJECTIVE), free[-1])
     adjectives = [place for place in free if place < head]
     if profile.traits.adjectives_follow and free[-2:-1] == [head] and classes[-1] == f.ADJECTIVE:
+        # After a noun that needs no change, it agrees already or is a genitive.
+        if parts[2 * head] in written.split(" "):
+            return written
         adjectives.append(free[-1])
     if not adjectives:
         return name
