@@ -10,8 +10,8 @@ import numpy as np
 from tagwright.errors import TagwrightError
 from tagwright.tagging.categories.support.decisions import NONE
 from tagwright.tagging.categories.support.known_words import in_batches
-from tagwright.tagging.categories.teaching.structure import Floats, Numbers, Structure, scaled, softmax
-from tagwright.tagging.categories.teaching.teacher import Teacher, extended, sampled
+from tagwright.tagging.categories.teaching.structure import Floats, Numbers, Structure
+from tagwright.tagging.categories.teaching.teacher import Teacher, extended, in_proportion, sampled
 from tagwright.tagging.chat import Chat
 from tagwright.tagging.method import label_key
 
@@ -19,7 +19,7 @@ MOST_DOCUMENTS = 2000
 CHARACTERS_SENT = 2000
 NONE_OF_THESE = "none of these"
 # A label is changed only where the document's neighbours and a classifier both speak clearly against it.
-ANSWER_SHARE = 0.35
+ANSWER_SHARE = 0.42
 # These are asked first, so that a model which cannot do the task is found out before it has read everything.
 FIRST_QUESTIONS = 20
 PROMPT = """Classify a document. The labels are:
@@ -56,7 +56,7 @@ class ChatTeacher(Teacher):
             self.warnings.append(f"The teacher found no label for {none:,} of {len(given):,} documents.")
         own = np.eye(count, dtype=np.float32)[given]
         neighbours = structure.graph(structure.vectors[rows], count) @ own
-        opinion = softmax(scaled(structure.second_opinion(rows, given, count)))
+        opinion = in_proportion(structure.second_opinion(rows, given, count), given)
         return extended(structure, rows, ANSWER_SHARE * own + (1 - ANSWER_SHARE) * (neighbours + opinion) / 2)
 
     def _prompt(self, text: str) -> str:

@@ -9,6 +9,7 @@ from tagwright.tagging.categories.teaching.structure import Floats, Numbers, Str
 
 # A label that was only inferred from the teacher's counts for this much of one that it gave.
 INFERRED_WORTH = 0.6
+PROPORTION_ROUNDS = 20
 
 
 class Teacher(ABC):
@@ -37,8 +38,18 @@ def extended(structure: Structure, rows: Numbers, chances: Floats) -> Floats:
     every[rows] = chances
     if len(others := np.setdiff1d(np.flatnonzero(structure.rows.known), rows)):
         margins = structure.margins(rows, chances.argmax(axis=1), chances.shape[1], others)
-        every[others] = INFERRED_WORTH * softmax(scaled(margins))
+        every[others] = INFERRED_WORTH * in_proportion(margins, chances.argmax(axis=1))
     return every
+
+
+def in_proportion(margins: Floats, given: Numbers) -> Floats:
+    """Chances that give each label its share of `given`. With few examples, machines favour the commonest label."""
+    wanted = np.bincount(given, minlength=margins.shape[1]) / len(given)
+    chances = softmax(scaled(margins), 3.0) + np.float32(1e-9)
+    for _ in range(PROPORTION_ROUNDS):
+        chances *= wanted / np.maximum(chances.mean(axis=0), 1e-12)
+        chances /= chances.sum(axis=1, keepdims=True)
+    return chances
 
 
 def in_words(label: str, description: str) -> str:
