@@ -26,8 +26,9 @@ _LIGATURES = [(mark, re.compile(mark)) for mark in "ﬀﬁﬂﬃﬄﬅﬆ"] + [
     (f"{pair} ", re.compile(f"{pair}(?= [a-z])")) for pair in ("fi", "fl")
 ]
 _WORD = re.compile(r"[^\W\d_]++(?:-[^\W\d_]++)*+")
+_WHOLE_WORD = re.compile(rf"(?<![^\W\d_])(?<![^\W\d_]-){_WORD.pattern}")
 _LETTERS = re.compile(r"[^\W\d_]*+")
-_LONGEST, _SAMPLE = 40, 1000
+_LONGEST, _SAMPLE, _MOST_SEARCHES = 40, 1000, 100
 # After a hyphen, these show that a word's other half comes later: "pre- and post-war", "Ein- und Ausgang".
 _CONJUNCTIONS = word_set(
     "and or nor to vs versus as but und oder bzw bis sowie als en of et ou y e o och og eller ja tai i és и или"
@@ -45,10 +46,26 @@ class _Words:
 
     def __init__(self, text: str, declared: str | None) -> None:
         self.text, self.declared = text, declared
+        self._searches = 0
+
+    def uses(self, word: str) -> bool:
+        """Whether the text has this folded word on its own. A few are looked for, and for more its words are listed."""
+        at = -1
+        while self._searches < _MOST_SEARCHES:
+            self._searches += 1
+            if (at := self._folded_text.find(word, at + 1)) < 0:
+                return False
+            if (found := _WHOLE_WORD.match(self._folded_text, at)) and found[0] == word:
+                return True
+        return word in self._used
 
     @cached_property
-    def used(self) -> frozenset[str]:
-        return frozenset(_WORD.findall(_folded(self.text)))
+    def _folded_text(self) -> str:
+        return _folded(self.text)
+
+    @cached_property
+    def _used(self) -> frozenset[str]:
+        return frozenset(_WORD.findall(self._folded_text))
 
     @cached_property
     def language(self) -> int:
@@ -130,8 +147,8 @@ def _is_one_word(first: str, second: str, words: _Words, zipf: dict[str, float])
     whole, both_words = first + second, min(zipf[first], zipf[second]) >= _COMMON
     if (not both_words and zipf[whole]) or second in _ENDINGS:
         return True
-    if (whole in words.used) != (f"{first}-{second}" in words.used):
-        return whole in words.used
+    if (is_used := words.uses(whole)) != words.uses(f"{first}-{second}"):
+        return is_used
     if LANGUAGES[words.language] in _CLOSED_COMPOUNDS:
         return True
     # People also write "longterm", but far less often than either of its words.

@@ -52,7 +52,7 @@ _BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS}|title)[\s/>])", re.IGNORECASE)
 _BETWEEN_BLOCKS = re.compile(r"\f\s*+")
 _SPACES = re.compile(r"  ++")
 
-_UNSEEN = "[hidden],[aria-hidden=true]"
+_UNSEEN = {"hidden": "[hidden],[aria-hidden=true]", "</nav": "nav", "</footer": "footer"}
 _FURNITURE = "sidebar breadcrumb breadcrumbs navbar nav menu toc footer navheader navfooter masthead site-header"
 _AROUND_CONTENT = (
     "[role=navigation],[role=banner],[role=contentinfo],[role=search],body>header,body>aside,select,button,"
@@ -106,20 +106,23 @@ def _parsed(text: str, fence: str) -> str:
         return text
     # A form feed is space to the parser, and marks the edges of blocks for us.
     source = _BLOCK_TAG.sub("\f<", _FORMATTING_TAG.sub("", _Brackets(source).sorted_out()))
+    lowered = source.lower()
     # A menu that is never closed would hold all the content after it.
-    unseen = ",".join([_UNSEEN, *(name for name in ("nav", "footer") if f"</{name}" in source.lower())])
-    flat = "".join(_flattened(piece[0], unseen, is_page) for piece in _PIECE.finditer(source))
+    unseen = ",".join([selector for sign, selector in _UNSEEN.items() if sign in lowered] + [_AROUND_CONTENT] * is_page)
+    flat = "".join([_flattened(piece, unseen, is_page) for piece in _PIECE.findall(source)])
     # Where tags only stand here and there in Markdown or mail, the ends of lines mean what they do there.
     only_html = is_page or (text.lstrip().startswith("<") and text.rstrip().endswith(">") and "\n#" not in text)
     return fence.join(_laid_out(flat, only_html))
 
 
 def _flattened(source: str, unseen: str, is_page: bool) -> str:
-    tree = LexborHTMLParser(source.replace(_PREFORMATTED, " ").encode("utf-8", "replace"))
-    for node in reversed(tree.css(f"{unseen},{_AROUND_CONTENT}" if is_page else unseen)):
+    data = source.replace(_PREFORMATTED, " ").encode("utf-8", "replace")
+    tree, lowered = LexborHTMLParser(data), data.lower()
+    # On a short text each selector costs as much as parsing, so none is run that could find nothing.
+    for node in reversed(tree.css(unseen) if unseen else ()):
         if node.tag not in ("html", "body"):
             node.decompose()
-    for node in tree.css("pre:not(pre pre)"):
+    for node in tree.css("pre:not(pre pre)") if b"<pre" in lowered else ():
         node.insert_before(_PREFORMATTED)
         node.insert_after(_PREFORMATTED)
     main = tree.css_first("main,[role=main]") if is_page else None
@@ -127,7 +130,7 @@ def _flattened(source: str, unseen: str, is_page: bool) -> str:
     if content is None:
         return ""
     # A page's title says its heading again, with the name of its site.
-    title = None if content.css_first("h1") else tree.css_first("head title")
+    title = None if b"<title" not in lowered or content.css_first("h1") else tree.css_first("head title")
     heading = title.text().strip() if title else ""
     return f"{_SITE_NAME.sub('', heading) if '<html' in source[:1000].lower() else heading}\f{content.text()}"
 

@@ -14,7 +14,7 @@ _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ɏΆ-ΩЀ-Я"
 _SPACED = rf"\s[{_CAPITAL}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}] +[{_LETTER}]"
 _LETTER_SPACED = re2.compile(rf"\s[{_CAPITAL}](?: {{1,3}}[{_LETTER}]){{4,}}[\s[:punct:]]".encode())
 _SHORT_LINE = re.compile(r"\n[ \t\f]*+([^\W_a-z][^\n]{3,140}+)(?![^\n])")
-_NO_DIGITS = dict.fromkeys(map(ord, "0123456789 \t\r"))
+_DIGITS_AND_SPACES = b"0123456789 \t\r"
 _PUBLICATION = re.compile(r"\b(?:journal|proceedings|transactions|vol|page|et al|(?:19|20)\d\d)\b", re.IGNORECASE)
 _MANUAL_HEADER = re.compile(r"\s*+[^\s(]{1,80}+\(\d\w{0,8}+\) [^\n]{1,200}+(?<=\))")
 _MANUAL_SECTION = re.compile(
@@ -51,9 +51,13 @@ def _without_running_headers(text: str) -> str:
     if len(text) < _PAGE * (_PAGES - 1) or (len(text) < 1500 and "\f" not in text and "Page " not in text):
         return text
     text = f"\n{text}"
+    short_lines = "\n".join(_SHORT_LINE.findall(text)).encode("utf-8", "surrogatepass")
+    wordings = short_lines.translate(None, _DIGITS_AND_SPACES).decode("utf-8", "surrogatepass").split("\n")
+    if len(wordings) - len(set(wordings)) < (1 if "\f" in text else _PAGES - 1):
+        return text[1:]
     alike: dict[str, list[re.Match[str]]] = defaultdict(list)
-    for line in _SHORT_LINE.finditer(text):
-        alike[line[1].translate(_NO_DIGITS)].append(line)
+    for words, line in zip(wordings, _SHORT_LINE.finditer(text), strict=True):
+        alike[words].append(line)
     dropped = []
     for words, lines in alike.items():
         if len(lines) < 2 or len(words) < 4 or lines[0][1][0].islower():

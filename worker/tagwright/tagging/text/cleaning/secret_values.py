@@ -105,7 +105,8 @@ def _announced(data: bytes) -> Iterator[Span]:
     """Where the secrets that have a cue stand, in a text that is encoded as UTF-8."""
     for found in _CUES.finditer(data):
         start, end = found.span()
-        cue, (is_password, is_key, is_weak) = data[start:end].decode(), map(bool, found.groups())
+        cue, kind = data[start:end].decode(), found.lastindex
+        is_password, is_key, is_weak = kind == 1, kind == 2, kind == 3
         before = data[max(start - _FAR, 0) : start].decode("utf-8", "ignore")
         after = data[end : end + 4 * _FAR].decode("utf-8", "ignore").replace("\0", " ")
         # As in DB_KEY and dbKey, but not in "monkey" or "keyword".

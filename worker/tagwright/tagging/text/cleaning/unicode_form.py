@@ -21,8 +21,15 @@ def normal(text: str) -> str:
     for character in _INVISIBLE:
         if character in text:
             text = text.replace(character, "")
-    if len(text) > _HARMLESS_PILE and len(text) - len(text.encode("ascii", "ignore")) > _HARMLESS_PILE:
+    if len(text) > _HARMLESS_PILE:
+        if len(text) - len(text.encode("ascii", "ignore")) <= _HARMLESS_PILE:
+            # Most sentences of such a text need nothing, and no character combines with a full stop.
+            return ".".join([part if part.isascii() else _nfkc(part) for part in text.split(".")])
         text = _ACCENT_PILE.sub(r"\1", text)
+    return _nfkc(text)
+
+
+def _nfkc(text: str) -> str:
     if "，" in text:
         for mark, narrow in _WIDE_MARKS:
             text = text.replace(mark, narrow)
