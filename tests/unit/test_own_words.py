@@ -1,5 +1,6 @@
 import random
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -276,3 +277,9 @@ def test_no_pattern_can_hang():
     for expression, cause in ((r"(a)\1", "back-reference"), ("^(?!a)", "look-ahead"), ("a{5000}", "repeats too much")):
         with pytest.raises(TagwrightError, match=cause):
             tags(block_patterns=[expression])
+
+
+def test_a_python_without_its_private_parser_of_expressions_gets_a_clear_error(monkeypatch):
+    monkeypatch.setitem(sys.modules, "re._parser", None)
+    with pytest.raises(ValueError, match="Upgrade Tagwright, or list the tags"):
+        Pattern("^a+$")

@@ -1,8 +1,9 @@
 """A user's regular expression, written as for Python and run by RE2, whose time is linear in any text."""
 
+import importlib
+import platform
 import re
 from collections.abc import Iterable
-from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
 import re2
@@ -25,8 +26,19 @@ class Pattern:
 
     def __init__(self, expression: str) -> None:
         try:
-            # Python's parser, so that every expression keeps the meaning that it has there.
-            tree = _parser.parse(expression)
+            self._compile(expression)
+        except (ImportError, AttributeError, KeyError, TypeError) as error:
+            raise ValueError(
+                f"Tagwright cannot read regular expressions on Python {platform.python_version()}. "
+                "Upgrade Tagwright, or list the tags under `block`"
+            ) from error
+
+    def _compile(self, expression: str) -> None:
+        # Python's own parser, so that every expression keeps its meaning. It is private, and could change or go.
+        parser = importlib.import_module("re._parser")
+        self._no_limit = parser.MAXREPEAT
+        try:
+            tree = parser.parse(expression)
         except (re.error, OverflowError, RecursionError) as error:
             raise ValueError(f"Not a regular expression: {error}") from None
         # RE2's \b knows only ASCII too. So each character is then put between two that tell whether it is a letter.
@@ -60,7 +72,7 @@ class Pattern:
             return f"(?{'-i' if value[2] & re.IGNORECASE else ''}:{self._all(value[3])})"
         if kind in ("MAX_REPEAT", "MIN_REPEAT"):
             least, most, inner = value
-            return f"{self._all(inner)}{{{least},{'' if most == _parser.MAXREPEAT else most}}}"
+            return f"{self._all(inner)}{{{least},{'' if most == self._no_limit else most}}}"
         raise ValueError(
             f"It has {_UNSUPPORTED.get(kind, 'a look-ahead or look-behind')}, which could make matching take hours. "
             "Write it without, or list the tags under `block`"
