@@ -106,6 +106,29 @@ def test_a_delete_by_query_during_a_write_of_ours_is_named(engine, index_name, m
         engine.request("DELETE", "/_search/scroll", {"scroll_id": scrolls})
 
 
+@pytest.mark.parametrize("by_query", [True, False])
+def test_the_rest_of_a_batch_waits_after_a_short_delete_by_query(engine, index_name, monkeypatch, by_query):
+    """The next one of a series would meet the batch's later requests. A plain delete stops nothing."""
+    monkeypatch.setattr("tagwright.indexing.write.destination.REQUEST_DOCUMENTS", 5)
+    put(engine, index_name, 15)
+    write, pending = writes.write, [True]
+
+    def then_deleted(engine, name, actions, **options):
+        results = write(engine, name, actions, **options)
+        if len(actions) > 1 and pending and pending.pop():
+            if by_query:
+                engine.request("POST", f"/{index_name}/_delete_by_query", {"query": {"ids": {"values": ["0"]}}})
+            else:
+                engine.request("DELETE", f"/{index_name}/_doc/0")
+        return results
+
+    monkeypatch.setattr(writes, "write", then_deleted)
+    runner = HereRunner(engine)
+    assert backfill(engine, index_name, runner=runner).tagged == 15
+    first = next(outcome for _, outcome in runner.done if outcome.documents)
+    assert (first.counts.tagged, first.problem) == ((5, "waiting") if by_query else (15, None))
+
+
 def test_on_a_first_run_new_writes_go_before_old_ones_and_read_only_indices_cost_no_requests(engine, index_name):
     names = [f"{index_name}-{day}" for day in range(6)]
     for name in names:

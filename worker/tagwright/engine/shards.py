@@ -50,8 +50,11 @@ class View(msgspec.Struct, frozen=True):
         return hashlib.sha256(msgspec.json.encode([self.filter, self.routing], order="sorted")).hexdigest()[:16]
 
 
-_SCROLLS = "indices.*.total.search.scroll_total,indices.*.total.search.scroll_current"
-_STATS = f"indices.*.uuid,indices.*.primaries.indexing.delete_total,{_SCROLLS}," + ",".join(
+_COUNTERS = ",".join(
+    f"indices.*.{path}"
+    for path in ("uuid", "primaries.indexing.delete_total", "total.search.scroll_total", "total.search.scroll_current")
+)
+_STATS = f"{_COUNTERS}," + ",".join(
     f"indices.*.shards.*.{path}"
     for path in ("routing.primary", "routing.node", "seq_no", "commit.user_data.history_uuid", "docs.count")
 )
@@ -76,37 +79,32 @@ def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:
         if error.kind in ("index_not_found_exception", "index_closed_exception"):
             return {}
         raise
-    return {
-        name: IndexStats(
-            index["uuid"],
-            {
-                int(number): Shard(
-                    copy["routing"]["node"],
-                    copy["commit"]["user_data"]["history_uuid"],
-                    copy["seq_no"]["global_checkpoint"],
-                    copy["seq_no"]["max_seq_no"],
-                    copy.get("docs", {}).get("count", 0),
-                )
-                for number, copies in index.get("shards", {}).items()
-                for copy in copies
-                if copy["routing"]["primary"] and "seq_no" in copy and "commit" in copy
-            },
-            _scrolls(index),
-            index.get("primaries", {}).get("indexing", {}).get("delete_total", 0),
+    return {name: _stats(index) for name, index in reply.get("indices", {}).items() if wanted(name, target)}
+
+
+def counters(engine: Engine, index: str) -> IndexStats:
+    """One index's scrolls and deletes, without its shards."""
+    reply = engine.request("GET", f"/{quoted(index)}/_stats/indexing,search", filter_path=_COUNTERS, wait=10)
+    return _stats(reply.get("indices", {}).get(index, {"uuid": ""}))
+
+
+def _stats(index: dict[str, Any]) -> IndexStats:
+    primaries = {
+        int(number): Shard(
+            copy["routing"]["node"],
+            copy["commit"]["user_data"]["history_uuid"],
+            copy["seq_no"]["global_checkpoint"],
+            copy["seq_no"]["max_seq_no"],
+            copy.get("docs", {}).get("count", 0),
         )
-        for name, index in reply.get("indices", {}).items()
-        if wanted(name, target)
+        for number, copies in index.get("shards", {}).items()
+        for copy in copies
+        if copy["routing"]["primary"] and "seq_no" in copy and "commit" in copy
     }
-
-
-def scrolls(engine: Engine, index: str) -> Scrolls:
-    reply = engine.request("GET", f"/{quoted(index)}/_stats/search", filter_path=_SCROLLS, wait=10)
-    return _scrolls(reply.get("indices", {}).get(index, {}))
-
-
-def _scrolls(index: dict[str, Any]) -> Scrolls:
     search = index.get("total", {}).get("search", {})
-    return Scrolls(search.get("scroll_total", 0) + search.get("scroll_current", 0), search.get("scroll_total", 0))
+    ended = search.get("scroll_total", 0)
+    deletes = index.get("primaries", {}).get("indexing", {}).get("delete_total", 0)
+    return IndexStats(index["uuid"], primaries, Scrolls(ended + search.get("scroll_current", 0), ended), deletes)
 
 
 def views(engine: Engine, target: str) -> dict[str, View]:

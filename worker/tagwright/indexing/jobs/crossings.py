@@ -7,7 +7,7 @@ abort in less time than one of our writes takes, so the list of running tasks mi
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import ClassVar
@@ -16,6 +16,7 @@ from tagwright.engine import shards
 from tagwright.engine.by_query import under_by_query
 from tagwright.engine.rest import Engine, EngineError
 from tagwright.engine.state import Record, Store
+from tagwright.indexing.work import Halt
 
 log = logging.getLogger(__name__)
 
@@ -34,15 +35,26 @@ class Crossing(Record, kw_only=True):
 
 
 @contextmanager
-def watching(engine: Engine, job: str, index: str, uuid: str) -> Iterator[None]:
-    """Log and record a crossing. Put this around a write, its refresh, and the check for by-query tasks before it."""
-    before = shards.scrolls(engine, index)
+def watching(engine: Engine, job: str, index: str, uuid: str) -> Iterator[Callable[[], Halt | None]]:
+    """Log and record a crossing. Put this around a write, its refresh, and the check for by-query tasks before it.
+
+    It gives a check to make between requests: after one delete by query the next is likely, so the rest should wait.
+    """
+    start = shards.counters(engine, index)
+    before = start.scrolls
+
+    def after_delete_by_query() -> Halt | None:
+        now = shards.counters(engine, index)
+        if now.scrolls.ended > before.ended and now.deletes > start.deletes:
+            return Halt("waiting", f"A delete by query has just run on {index}, and our writes would abort the next.")
+        return None
+
     try:
-        yield
+        yield after_delete_by_query
     finally:
         # The write has been made, and its result must reach the caller.
         with suppress(EngineError):
-            after = shards.scrolls(engine, index)
+            after = shards.counters(engine, index).scrolls
             # A scroll that is still open, with no by-query task to own it, is an export.
             if after.begun > before.begun and (after.ended > before.ended or index in under_by_query(engine)):
                 at = time.time()

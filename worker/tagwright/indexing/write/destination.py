@@ -54,8 +54,11 @@ class Destination:
         if not changes:
             return report
         writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
-        with crossings.watching(engine, job.key, self.index, self.uuid):
-            for part in _parts(changes):
+        with crossings.watching(engine, job.key, self.index, self.uuid) as after_delete_by_query:
+            for number, part in enumerate(_parts(changes)):
+                if number and (halt := after_delete_by_query()):
+                    report.halt = halt
+                    break
                 prepared, read_at = writer.prepare(part, report), time.monotonic()
                 if writer.technique.keeps_version:
                     # A search can show a document that was deleted so long ago that the engine has forgotten it.
