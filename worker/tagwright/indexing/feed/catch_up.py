@@ -8,7 +8,7 @@ from tagwright.indexing.feed import spans
 from tagwright.indexing.feed.followed import Followed
 from tagwright.indexing.feed.lane import Hold
 from tagwright.indexing.feed.loop import Feed
-from tagwright.indexing.jobs import crossings
+from tagwright.indexing.write import crossings
 
 log = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from tagwright.errors import TagwrightError
 from tagwright.indexing.curate.applying import apply_corrections
 from tagwright.indexing.curate.whereabouts import keep_track
 from tagwright.indexing.feed.loop import Feed
-from tagwright.indexing.jobs import crossings, new_indices, ownership
+from tagwright.indexing.jobs import new_indices, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job
-from tagwright.indexing.write import failures
+from tagwright.indexing.write import crossings, failures
 
 log = logging.getLogger(__name__)
 

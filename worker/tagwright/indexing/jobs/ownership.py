@@ -17,9 +17,9 @@ from tagwright.engine.shards import wanted
 from tagwright.engine.state import Store
 from tagwright.errors import TagwrightError
 from tagwright.indexing.jobs import new_indices
-from tagwright.indexing.jobs.crossings import Crossing
 from tagwright.indexing.jobs.records import Correction, Failure, Job, Owner, Progress
 from tagwright.indexing.work import Halt
+from tagwright.indexing.write.crossings import Crossing
 from tagwright.tagging.config.pipeline import Pipeline
 
 RELEASE = version("tagwright")

@@ -13,9 +13,9 @@ from tagwright.engine.rest import Engine, EngineError, quoted
 from tagwright.engine.shards import IndexStats, View
 from tagwright.engine.state import Store
 from tagwright.indexing.feed import leases, spans
-from tagwright.indexing.jobs import crossings, drift, hazards, ownership
+from tagwright.indexing.jobs import drift, hazards, ownership
 from tagwright.indexing.jobs.records import Failure, Heartbeat, Job, Progress
-from tagwright.indexing.write import failures
+from tagwright.indexing.write import crossings, failures
 
 FAILURES_SHOWN = 100
 

@@ -10,9 +10,9 @@ import msgspec
 from tagwright.engine import reads
 from tagwright.engine.reads import Hit, ShardReader
 from tagwright.engine.rest import Engine
-from tagwright.indexing.jobs import crossings
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, DocumentKey, Task
+from tagwright.indexing.write import crossings
 from tagwright.indexing.write.annotator import Address, Annotator
 from tagwright.indexing.write.decide import Decision, candidates, decide
 from tagwright.indexing.write.destination import Destination

@@ -15,10 +15,10 @@ from tagwright.engine.alias import ensure_alias
 from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import Settings, is_backing_index, mapping_of, settings_of
 from tagwright.engine.rest import Engine, EngineError, describe, hides_fields
-from tagwright.indexing.jobs import crossings, hazards
+from tagwright.indexing.jobs import hazards
 from tagwright.indexing.jobs.records import Job
 from tagwright.indexing.work import Counts, Halt
-from tagwright.indexing.write import amends, versioning
+from tagwright.indexing.write import amends, crossings, versioning
 from tagwright.indexing.write.changes import Change, Technique
 from tagwright.indexing.write.failures import Untagged
 from tagwright.indexing.write.field_mapping import ensure_mapping
