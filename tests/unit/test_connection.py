@@ -9,17 +9,20 @@ import time
 import traceback
 import urllib.request
 from base64 import b64decode
+from types import SimpleNamespace
 from urllib.parse import quote
 
+import opensearchpy
 import pytest
 from kombu.utils.url import parse_url
+from urllib3.exceptions import ConnectTimeoutError
 
 from support.certificates import Certificates
 from support.relays import HttpRelay, TcpRelay
 from tagwright.demo.process import free_port
 from tagwright.engine.access.connection import anonymous, open_client
 from tagwright.engine.access.hosts import parse_hosts
-from tagwright.engine.rest import Engine, EngineError
+from tagwright.engine.rest import Engine, EngineError, connect
 from tagwright.errors import TagwrightError
 from tagwright.tasks.broker import broker_address, broker_settings
 
@@ -236,3 +239,18 @@ def test_requests_are_signed_for_aws(certificates, no_aws_account, monkeypatch):
 def test_missing_aws_credentials_are_named(no_aws_account):
     with pytest.raises(TagwrightError, match="no AWS credentials"):
         open_client("https://a.test", {"TAGWRIGHT_AWS_REGION": "eu-west-1"})
+
+
+@pytest.mark.parametrize(("waited", "tries"), [(0, 2), (20, 1)])
+def test_a_write_of_documents_goes_to_the_next_host_at_once_or_not_at_all(monkeypatch, waited, tries):
+    clock = [0.0]
+
+    def unanswered(*arguments, **options):
+        clock.append(clock[-1] + waited)
+        raise opensearchpy.ConnectionError("N/A", "No answer.", ConnectTimeoutError())
+
+    monkeypatch.setattr("tagwright.engine.rest.time", SimpleNamespace(monotonic=lambda: clock[-1]))
+    monkeypatch.setattr(opensearchpy.Urllib3HttpConnection, "perform_request", unanswered)
+    with pytest.raises(EngineError, match="Cannot reach"):
+        connect("http://localhost:1,http://localhost:2").raw("POST", "/alias/_bulk", b"", require_alias=True)
+    assert len(clock) - 1 == tries

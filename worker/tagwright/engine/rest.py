@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +17,8 @@ from tagwright.errors import TagwrightError
 
 # At warning level the client logs each failure with a traceback, and we report failures ourselves.
 logging.getLogger("opensearch").addHandler(logging.NullHandler())
+
+FAILOVER_SECONDS = 1.0
 
 # (method, path with its query string, body, content type, timeout) -> the reply's body
 Send = Callable[[str, str, bytes | None, str, float | None], bytes]
@@ -152,7 +155,7 @@ def connect(url: str) -> Engine:
 def _sender(transport: Any) -> Send:
     # The transport's own `perform_request` would decode each reply, and with it the numbers in users' documents.
     def send(method: str, path: str, body: bytes | None, content_type: str, wait: float | None) -> bytes:
-        failure = EngineError("No host was given.")
+        failure, started = EngineError("No host was given."), time.monotonic()
         for _ in transport.hosts:
             connection = transport.get_connection()
             try:
@@ -170,6 +173,9 @@ def _sender(transport: Any) -> Send:
                 failure = _unreachable(connection.host, error)
                 # Writes that may have arrived are not sent to the next host: by then they could be out of date.
                 if "/_bulk" in path and not isinstance(getattr(error, "info", None), ConnectTimeoutError):
+                    break
+                # Nor are writes of users' documents after a long wait: they are safe only just after their read.
+                if "require_alias=true" in path and time.monotonic() > started + FAILOVER_SECONDS:
                     break
             else:
                 transport.connection_pool.mark_live(connection)
