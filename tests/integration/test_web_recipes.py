@@ -4,7 +4,7 @@ from pathlib import Path
 
 from support.library import fill_library
 
-RECIPES = Path(__file__).parents[2] / "docs/recipes.md"
+RECIPES = Path(__file__).parents[2] / "docs/reference/recipes.md"
 
 
 def test_the_recipes_do_what_they_say(engine, index_name):

@@ -56,7 +56,7 @@ def hides_fields(reason: str) -> str | None:
     if "Update is not supported when FLS" in reason or "field or document level security is enabled" in reason:
         return (
             "Our role has document- or field-level security, so it may not update, and may be shown only part of a "
-            "document. Use a role without it: see docs/connecting.md."
+            "document. Use a role without it: see docs/reference/connecting.md."
         )
     return None
 
@@ -69,7 +69,9 @@ def refusal(status: int, reply: Any, method: str, path: str) -> EngineError:
     elif status == 401:
         message = "The engine refused our credentials (401). Check the user and password, API key or token."
     elif status == 403 and "block" not in kind:
-        message = f"The engine denied {request} (403): {reason} See docs/connecting.md for the privileges we need."
+        message = (
+            f"The engine denied {request} (403): {reason} See docs/reference/connecting.md for the privileges we need."
+        )
     elif kind == "index_not_found_exception":
         message = f"The engine has {reason}. Check the name."
     else:

@@ -68,7 +68,9 @@ def check_nodes(engine: Engine) -> list[str]:
     ):
         # Asked only now, since an OpenSearch in compatibility mode passes for Elasticsearch.
         if len(lacking) == len(nodes) and dialect.is_elasticsearch(engine):
-            raise TagwrightError("The plugin is for OpenSearch. Use `tagwright run`, or another way in docs/inline.md.")
+            raise TagwrightError(
+                "The plugin is for OpenSearch. Use `tagwright run`, or another way in docs/guides/ingestion.md."
+            )
         raise TagwrightError(
             f"The tagwright plugin is not on {listed(lacking)}. Build it with `tagwright plugin OPENSEARCH_HOME`, "
             "install it on every node, and restart them."

@@ -37,7 +37,9 @@ def installation(home: Path) -> Installation:
         for descriptor in sorted(folder.glob(f"modules/*/{DESCRIPTOR}")):
             declared = dict(re.findall(r"^([\w.]+)=(.*?)\s*$", descriptor.read_text(errors="replace"), re.MULTILINE))
             if "elasticsearch.version" in declared:
-                raise TagwrightError(f"{home} holds Elasticsearch. The plugin is for OpenSearch: see docs/inline.md.")
+                raise TagwrightError(
+                    f"{home} holds Elasticsearch. The plugin is for OpenSearch: see docs/guides/ingestion.md."
+                )
             if "opensearch.version" in declared:
                 found = Installation(folder.resolve(), declared["opensearch.version"], declared["java.version"])
                 if found.release < OLDEST:

@@ -9,7 +9,7 @@ from tagwright.engine.ingest import only_tags
 from tagwright.engine.rest import Engine
 from tagwright.indexing.work import Halt
 
-INLINE = "Tag documents before they are indexed instead: see docs/inline.md."
+INLINE = "Tag documents before they are indexed instead: see docs/guides/ingestion.md."
 ANOTHER_FIELD = 'give our tags another field in the pipeline file: output = "FIELD".'
 
 
