@@ -40,6 +40,8 @@ benchmark: $(VENV)/.test-installed
 	$(BIN)/python benchmarks/backfill.py scale --vocabulary $(DATA)
 	$(BIN)/python benchmarks/following.py latency idle $(DATA)
 	$(BIN)/python benchmarks/web.py tag proxy $(DATA)
+	$(BIN)/python benchmarks/ingest.py load single $(DATA)
+	$(BIN)/python benchmarks/learning.py scale speed $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
 
 $(BIN)/pip:

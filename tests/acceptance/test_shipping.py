@@ -1,7 +1,6 @@
-"""Installed outside the checkout, from a wheel or from a git URL, the package has all that it needs."""
+"""Installed outside the checkout, as a wheel that pip built from a git URL, the package has all that it needs."""
 
 import os
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -23,12 +22,6 @@ def run(*command, **options):
     return done.stdout
 
 
-def wheel(folder):
-    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", folder, CHECKOUT)
-    (built,) = folder.glob("*.whl")
-    return built
-
-
 def git_url(folder):
     """A repository of the files as they are now, which also shows that .gitignore hides nothing needed."""
     run("git", "init", "--quiet", "--bare", folder)
@@ -48,14 +41,15 @@ def elsewhere(tmp_path_factory):
     return folder, packages
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_installed_package_tags_an_index(source, elsewhere, engine, engine_url, index_name, tmp_path):
+def test_the_installed_package_tags_an_index(elsewhere, engine, engine_url, index_name, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     folder, packages = elsewhere
     python = folder / "bin/python"
-    shutil.rmtree(packages / "tagwright", ignore_errors=True)
-    run(python, *PIP[1:], "install", *OFFLINE, "--ignore-installed", source(tmp_path / "source"))
+    run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, git_url(tmp_path / "source"))
+    run(python, *PIP[1:], "install", *OFFLINE, "--ignore-installed", *tmp_path.glob("*.whl"))
     assert run(python, "-c", "import tagwright; print(tagwright.__file__)", cwd=folder).startswith(str(packages))
     assert (packages / "tagwright/demo/sample.jsonl").exists()
+    assert (packages / "tagwright/shipped/plugin/plugin-descriptor.properties").exists()
 
     index_sample(engine, index_name)
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}

@@ -131,8 +131,8 @@ def _print(learned: "Learned", out: Path) -> None:
     _print_row(sidebar.keywords, 2)
     actions = [row.action for row in learned.keywords]
     print(
-        f"\nLearned from {learned.documents:,} different documents. Blocked {actions.count('block'):,} tags, merged "
-        f"{actions.count('merge'):,}, and proposed {actions.count('block?') + actions.count('merge?'):,} more changes."
+        f"\nLearned from {learned.documents:,} different documents. Tags: {actions.count('block'):,} blocked, "
+        f"{actions.count('merge'):,} merged, {actions.count('block?') + actions.count('merge?'):,} with a proposal."
     )
     for label, names in (("New topics", learned.new), ("Vanished topics", learned.vanished)):
         if names:

@@ -17,7 +17,7 @@ from tagwright.tagging.topics.space import WordVectors
 
 DIMENSIONS, MOST_WORDS, NEIGHBOURS = 128, 60_000, 20
 # A language with fewer documents, or a smaller share of them, is counted with the commonest one.
-_FEWEST_IN_LANGUAGE, _LEAST_LANGUAGE_SHARE = 25, 0.03
+_FEWEST_IN_LANGUAGE, _LEAST_LANGUAGE_SHARE = 12, 0.01
 # Texts with no more different words than this are titles or messages, and one word can decide their topic.
 _SHORT_TEXT = 12
 # Powers: of a word's rarity and of its keyness in its weight, and of a dimension's strength in its length.
@@ -78,14 +78,20 @@ def _language_groups(languages: Sequence[str]) -> NDArray[np.int64]:
 
 def _weights(collection: Collection, language: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
     """The words to keep, and their weights: high for one that is rare in its language and often in a keyword."""
-    spread = (members(language, language.max() + 1) @ (collection.word_counts > 0)).toarray()
-    documents = spread.sum(axis=0)
+    documents = collection.word_counts.getnnz(axis=0)
     columns = np.sort(np.argsort(-documents, kind="stable")[: min(MOST_WORDS, np.count_nonzero(documents >= 3))])
     if len(columns) < 10:
         raise TagwrightError("The documents have almost no words in common. Name the fields with their text: --fields.")
-    rarity = -np.log(((spread + 1) / np.bincount(language)[:, None]).max(axis=0))
+    rarity = -np.log(spread(collection.word_counts > 0, language) + 1 / len(language))
     keyness = (collection.word_shares + 0.1) / (documents + 2)
     return columns, (rarity.clip(0.05) ** _RARITY * keyness**_KEYNESS).astype(np.float32)
+
+
+def spread(present: csr_matrix, language: NDArray[np.int64]) -> NDArray[np.float64]:  # [columns]
+    """The share of the documents that have each column: of all, or of one language where it is clearly greater."""
+    counts = (members(language, language.max() + 1) @ present).toarray().astype(np.float64)
+    within = ((counts - 2) / (np.bincount(language)[:, None] + 10)).max(axis=0)
+    return np.maximum(counts.sum(axis=0) / len(language), within)  # type: ignore[no-any-return]
 
 
 def _telling(matrix: csr_matrix, language: NDArray[np.int64], size: int, seed: int) -> NDArray[np.float32]:  # [words]

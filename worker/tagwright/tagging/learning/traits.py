@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_matrix
 
 from tagwright.tagging.compute.hashing import table
-from tagwright.tagging.learning.embedding import Embedded
+from tagwright.tagging.learning.embedding import Embedded, spread
 from tagwright.tagging.learning.reading import USAGE, Collection
 from tagwright.tagging.text.phrases.noun_phrases import span_keys
 from tagwright.tagging.topics.neighbours import members, unit
@@ -35,9 +35,7 @@ class Traits:
         means = joining @ collection.usage / (joining @ collection.shares.getnnz(axis=0))[:, None]
         self.usage: dict[str, Values] = dict(zip(USAGE.names or (), means.T, strict=True))
 
-        # The share of the documents that have it, in the language where that is greatest.
-        by_language = (members(embedded.language, embedded.language.max() + 1) @ self.present).toarray()
-        self.spread: Values = (by_language / np.bincount(embedded.language)[:, None]).max(axis=0)
+        self.spread = spread(self.present, embedded.language)
 
         # The mean cosine between two of its documents: 0 for a word of any subject, 1 for that of one narrow topic.
         sums, count = self.present.T @ embedded.smoothed, self.documents
