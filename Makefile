@@ -21,8 +21,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(VENV)/.demo-installed
 	@$(BIN)/tagwright demo $(if $(FILE),"$$FILE") $(ARGS)
 
+# Three processes share the cores, and more threads would only spin while they wait for one.
 test: lint
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup $(TESTS) $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup $(TESTS) $(ARGS)
 
 lint: $(VENV)/.test-installed
 	$(BIN)/ruff check .

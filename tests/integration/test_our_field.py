@@ -110,6 +110,12 @@ def test_tagging_by_id_makes_copied_tags_searchable(engine, index_name):
     assert facet(engine, copy) == facet(engine, index_name)
 
 
+def templates(engine):
+    """All of each kind, by name, since the engine lists them in no fixed order."""
+    listed = (engine.request("GET", f"/_{kind}_template")[f"{kind}_templates"] for kind in ("index", "component"))
+    return [engine.request("GET", "/_template"), *({one["name"]: one for one in found} for found in listed)]
+
+
 @pytest.mark.filterwarnings("ignore:.*matches multiple legacy templates")
 @pytest.mark.parametrize("kind", [None, "_template", "_index_template"])
 def test_an_index_that_a_copied_document_creates_has_our_mapping(engine, index_name, kind):
@@ -120,7 +126,7 @@ def test_an_index_that_a_copied_document_creates_has_our_mapping(engine, index_n
         engine.request(
             "PUT", f"/{kind}/{index_name}", {"index_patterns": [pattern]} | (content if kind == "_template" else theirs)
         )
-    before = [engine.request("GET", f"/{one}template") for one in ("_", "_index_", "_component_")]
+    before = templates(engine)
     put(engine, first, 1)
     backfill(engine, pattern)
     put(engine, second, sources(engine, first))
@@ -131,7 +137,7 @@ def test_an_index_that_a_copied_document_creates_has_our_mapping(engine, index_n
     )
     assert backfill(engine, pattern) == Counts(unchanged=1)
     remove(engine, pattern)
-    assert [engine.request("GET", f"/{one}template") for one in ("_", "_index_", "_component_")] == before
+    assert templates(engine) == before
 
 
 def test_a_template_that_reaches_other_indices_is_left_alone(engine, index_name, caplog):

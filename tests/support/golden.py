@@ -1,6 +1,6 @@
 """Each method's recorded tags and scores. They may change only together with the pipeline's id.
 
-After a change that is meant, record them again: RECORD_GOLDEN=1 pytest tests/unit/test_contract.py -k recorded
+After a change that is meant, record them again: RECORD_GOLDEN=1 pytest tests/unit -k recorded
 """
 
 import json

@@ -3,12 +3,14 @@
 import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from typer.testing import CliRunner
 
 from support.corpus import corpus, write_lines
+from support.golden import check_golden
 from support.unlabelled import FOOTER, SUBJECTS, collection
 from tagwright import Tagger, TagwrightError, Text
 from tagwright.cli.main import build
@@ -56,6 +58,12 @@ def test_unseen_documents_get_their_subject_first_and_then_their_branch(folder):
     assert purity(UNSEEN, [own[1] for own in topics], "branch") > 0.9
     assert all(own[1].startswith(f"{own[0]}/") for own in topics)
     assert all(one["subject"] in own[0].lower() for one, own in zip(UNSEEN, topics, strict=True))
+
+
+def test_a_stored_folder_of_format_1_gives_the_recorded_tags():
+    stored = Path(__file__).parent / "stored/learned"
+    assert purity(UNSEEN, [row["topics"][0] for row in tagged(stored, UNSEEN)], "subject") > 0.95
+    check_golden("learned", Tagger(stored / "pipeline.toml"), trained=False, exact=True)
 
 
 def test_a_text_can_have_two_topics_or_none(folder):

@@ -6,13 +6,28 @@ from typing import TYPE_CHECKING, Any
 from tagwright.errors import TagwrightError
 
 if TYPE_CHECKING:
+    from tagwright.tagging.learning.learner import LearnOptions, learn
     from tagwright.tagging.method import Method, Options, Tag, Training, TrainingOptions
     from tagwright.tagging.tagger import Tagger
     from tagwright.tagging.text.batch import Batch, Text
 
-__all__ = ["Batch", "Method", "Options", "Tag", "Tagger", "TagwrightError", "Text", "Training", "TrainingOptions"]
+__all__ = [
+    "Batch",
+    "LearnOptions",
+    "Method",
+    "Options",
+    "Tag",
+    "Tagger",
+    "TagwrightError",
+    "Text",
+    "Training",
+    "TrainingOptions",
+    "learn",
+]
 
-_MODULES = {"Tagger": "tagger", "Batch": "text.batch", "Text": "text.batch"}
+_MODULES = {"Tagger": "tagger", "Batch": "text.batch", "Text": "text.batch"} | dict.fromkeys(
+    ("LearnOptions", "learn"), "learning.learner"
+)
 
 
 def __getattr__(name: str) -> Any:

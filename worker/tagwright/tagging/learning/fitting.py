@@ -17,7 +17,7 @@ USUAL, SUBJECT = 0.08, 0.22
 # Added to the log-odds of a tag that other documents get, and of a subject. Taken off those of a vague word.
 SHARED_LIFT, SUBJECT_LIFT, VAGUE_COST = 0.3, 2.0, 0.6
 # The log-odds that a phrase needs. One that few others get would be a dead end, and a common one a passing mention.
-ONE_OFF, RARE, SHARED, COMMON = -2.1, -3.3, -5.0, -1.6
+ONE_OFF, RARE, SHARED, COMMON = -2.5, -3.3, -5.0, -1.7
 
 
 def fit_keywords(
@@ -72,6 +72,7 @@ def _blocks(traits: Traits, named: NDArray[np.bool_]) -> list[tuple[str, str, ND
         ("block?", figures, many & ~named & (usage["numeric"] >= 0.4)),
         ("block", usual, sure),
         ("block", figures, (traits.documents >= 5) & ~named & (usage["numeric"] >= 0.6)),
+        ("block", figures, many & (spread >= 0.1) & (usage["numeric"] >= 0.4) & (usage["rare"] < 0.5)),
     ]
 
 

@@ -76,11 +76,11 @@ def _twins(collection: Collection, spellings: dict[str, str]) -> Iterator[Merge]
     """One phrase that the text layer spells in two ways. "Windows" and "window" differ in their capitals, and stay."""
     for rarer, usual in sorted(collection.twins):
         one, other = spellings.get(rarer, rarer), spellings.get(usual, usual)
-        if rarer.startswith(usual) and one.istitle() and " " in rarer:
-            # A name keeps its plural: "American Brands".
-            yield Merge(usual, rarer, other.istitle(), "another form")
-        elif " " in rarer or " " in usual or (rarer in spellings and one.islower() == other.islower()):
-            yield Merge(rarer, usual, True, "another form")
+        if " " in rarer or " " in usual or (rarer in spellings and one.islower() == other.islower()):
+            # A word goes to its singular, and a name to the form that it has outside headlines: "American Brands".
+            uses = [collection.written.get(name, Counter()).total() for name in (rarer, usual)]
+            better = uses[0] > uses[1] if one.istitle() else usual == f"{rarer}s" and other.islower()
+            yield Merge(*((usual, rarer) if better else (rarer, usual)), True, "another form")
 
 
 def _squashed(name: str) -> str:
@@ -146,7 +146,7 @@ def _short_names(traits: Traits, spellings: dict[str, str]) -> Iterator[Merge]:
     ending, starting = defaultdict(list), defaultdict(list)
     for long, name in enumerate(traits.names):
         words = spellings.get(name, "").split()
-        if 2 <= len(words) <= 3 and words[0].istitle() and words[-1].istitle() and words[0].lower() not in _NARROWING:
+        if 2 <= len(words) <= 3 and all(map(str.istitle, words)) and words[0].lower() not in _NARROWING:
             ending[words[-1].lower()].append(long)
             for cut in range(3, len(words[0]) - 2):
                 starting[words[0][:cut].lower()].append(long)
@@ -158,6 +158,7 @@ def _short_names(traits: Traits, spellings: dict[str, str]) -> Iterator[Merge]:
 
 def _surname(short: int, fuller: list[int], traits: Traits) -> Iterator[Merge]:
     # "George Shultz", and not "State George Shultz".
+    fuller = [long for long in fuller if traits.names[long].index(" ") > 1]
     fuller = [long for long in fuller if traits.names[long].count(" ") == 1] or fuller
     if not fuller:
         return

@@ -28,6 +28,8 @@ _DROPPED = np.float32(-1e30)
 # Asked for beyond `top`, since the table blocks some tags and merges others.
 _SPARE = 6
 _PARENT_SHARE = 0.9
+# A name or a single word that no other document has needs this much more in log-odds than such a phrase.
+_STRAY_COST = 1.6
 # Blocks apply to the tags as spelled. This only keeps a blocked phrase from crowding others out before then.
 _BLOCKED_COST = 4
 # Less than `auto`'s, since a subject should stand beside the phrases that hold it.
@@ -115,7 +117,8 @@ class Reranker:
         # A text keeps its best phrase, however weak or rare that is.
         best = np.full(len(batch), _DROPPED)
         np.maximum.at(best, evidence.text, odds)
-        odds[odds < np.minimum(self.phrases.least[phrase], best[evidence.text])] = _DROPPED
+        least = self.phrases.least[phrase] + _STRAY_COST * ((phrase < 0) & _name_or_word(batch, evidence.candidate))
+        odds[odds < np.minimum(least, best[evidence.text])] = _DROPPED
         chosen = choose(batch, evidence, odds, top + _SPARE, CROWDING)
         names, spellings = batch.candidate_tags(evidence.candidate[chosen.row])
         scores = (1 / (1 + np.exp(-chosen.logit.astype(np.float64)))).round(4).tolist()
@@ -141,3 +144,9 @@ class Reranker:
                     tags[parent], given = Tag(parent, round(score * _PARENT_SHARE, 4)), given + 1
         found = [tag for tag in tags.values() if tag.name not in stop] if stop else list(tags.values())
         return sorted(found, key=lambda tag: -tag.score) if given else found
+
+
+def _name_or_word(batch: Batch, rows: NDArray[np.int32]) -> NDArray[np.bool_]:
+    first, length = batch.candidates.token[rows], batch.candidates.length[rows]
+    named = batch.word_classes == f.NAME
+    return named[first] | named[first + length - 1] | (length == 1)  # type: ignore[no-any-return]
