@@ -149,7 +149,7 @@ def test_where_neither_write_is_safe_we_ask_once(engine, index_name, setting):
     put(engine, index_name, 2)
     with pytest.raises(TagwrightError, match="pass --external-versions none"):
         backfill(engine, index_name)
-    with pytest.raises(TagwrightError, match=r"inline\.md"):
+    with pytest.raises(TagwrightError, match=r"ingestion\.md"):
         backfill(engine, index_name, ask=lambda why: "consecutive")
     assert writes(engine, index_name) == 2
     asked = []

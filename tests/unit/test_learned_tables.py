@@ -31,7 +31,7 @@ def folder(original, tmp_path):
 
 
 def tags(folder, field, documents=EACH):
-    rows = Tagger(folder / "pipeline.toml").tag(documents.values())
+    rows = Tagger(folder).tag(documents.values())
     return {name: row[field] for name, row in zip(documents, rows, strict=True)}
 
 
@@ -150,7 +150,14 @@ def test_tables_read_the_same_as_a_spreadsheet_saves_them(folder, separator):
         ("topics", {"t1": {"action": "merge"}}, [], "Say under into"),
         ("topics", {}, [{"name": "Bees"}], "Give it some words under seeds"),
         ("topics", {}, [{"id": "t1", "name": "Again"}], "used twice"),
-        ("keywords", {"cake": {"into": "rocket"}, "rocket": {"into": "cake"}}, [], "merged into each other"),
+        (
+            "keywords",
+            {"cake": {"action": "merge", "into": "rocket"}},
+            [{"tag": "rocket", "action": "merge", "into": "cake"}],
+            "merged into each other",
+        ),
+        ("keywords", {"cake": {"into": "rocket"}}, [], "Write merge under action"),
+        ("topics", {"t2": {"into": "t1"}}, [], "Write merge under action"),
         ("keywords", {"cake": {"action": "merge"}}, [], "column into is empty"),
     ],
 )

@@ -68,11 +68,13 @@ class Pipeline(BaseModel):
 
     @classmethod
     def load(cls, source: str | Path, taggers: bool = True, model: Path | None = None) -> "Pipeline":
-        """From a TOML file, or by a ready pipeline's name.
+        """From a TOML file, a folder that holds `pipeline.toml`, or a ready pipeline's name.
 
         Training leaves out the `taggers`, whose models it makes. A `model` stands in for one that is not there.
         """
         path = existing(source, Path())
+        if path and (path / "pipeline.toml").is_file():
+            path /= "pipeline.toml"
         if path is None or path.is_dir():
             ready = {file.stem: file for file in sorted(locations.shipped("pipelines").glob("*.toml"))}
             if (name := str(source).removeprefix("pipelines/").removesuffix(".toml")) not in ready:

@@ -74,7 +74,10 @@ class MethodSettings(BaseModel):
         own = [key for key in cls.model_fields if key != "options"]
         refuse_unknown(table, [*own, *options_type.model_fields])
         if "model" not in table and needs_model(method):
-            raise TagwrightError(f"The method {method!r} needs a model. Make one with `tagwright train`, and name it.")
+            command = "train" if method_type(method).training_type else "learn"
+            raise TagwrightError(
+                f"The method {method!r} needs a model. Make one with `tagwright {command}`, and name it."
+            )
         options = validated(options_type, {key: table[key] for key in table if key not in own}, base)
         return {key: table[key] for key in table if key in own} | {"method": method, "options": options}
 

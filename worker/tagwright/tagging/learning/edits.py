@@ -26,8 +26,7 @@ class Edits:
         edited = read_keywords(options.table) if options.table else learned
         # Deleting a row takes back its action. The last two columns are only for reading.
         edited = {tag: Keyword(tag, "keep") for tag, row in learned.items() if row.action or row.parents} | edited
-        changed = [row for tag, row in edited.items() if tag not in learned or row[:5] != learned[tag][:5]]
-        changed += [row for tag, row in edited.items() if row.reason == EDITED and row not in changed]
+        changed = [row for tag, row in edited.items() if row.reason == EDITED or row[:5] != learned.get(tag, ())[:5]]
         found, kept = (Boilerplate.read(path).sentences for path in (options.model / BOILERPLATE, options.boilerplate))
         rows = [row._replace(action=row.action or "keep", reason=EDITED) for row in changed]
         return cls(rows, sorted(set(kept) - set(found)), set(found) - set(kept))

@@ -24,10 +24,13 @@ def fit_keywords(
     collection: Collection, embedded: Embedded, edits: Sequence[Keyword] = ()
 ) -> tuple[Traits, SharedPhrases, dict[str, Keyword]]:
     """The tags' traits, the model's arrays, and the table as learned. The owner's `edits` shape the first two."""
+    # A tag that the owner merges others into stays, or the two merges could lead round in a circle.
+    chosen = {row.into for row in edits if row.action == "merge"}
     merges = find_merges(collection, Traits(collection, embedded, {}))
     rows = {
         tag: Keyword(tag, "merge" if merge.sure else "merge?", merge.into, reason=merge.reason)
         for tag, merge in merges.items()
+        if tag not in chosen
     }
     edited = {row.tag: row for row in edits}
     traits = Traits(collection, embedded, {tag: name for tag, name in final_names(rows | edited).items() if name})

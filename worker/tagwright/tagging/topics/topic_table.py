@@ -36,7 +36,7 @@ def read_topics(path: Path, learned: Sequence[Topic] = ()) -> list[Topic]:
     topics: dict[str, Topic] = {}
     places = {topic.id: str(path) for topic in learned}
     for place, (own, name, parent, action, into, seeds, documents, *notes) in read_table(path, Topic._fields, 2):
-        action = action.lower() or ("merge" if into else "")
+        action = action.lower()
         topic = Topic(
             own.lower() or label_key(name), name, parent, action, into, listed(seeds), whole_number(documents)
         )
@@ -76,6 +76,8 @@ def read_topics(path: Path, learned: Sequence[Topic] = ()) -> list[Topic]:
 def _problem(topic: Topic) -> str | None:
     if topic.action not in ACTIONS:
         return f"There is no action {topic.action!r}. Write drop or merge, or leave it empty."
+    if topic.into and not topic.action:
+        return f"Write merge under action to merge {topic.name!r}, or empty the column into."
     if topic.action == "merge" and not topic.into:
         return f"Say under into which topic {topic.name!r} is merged into."
     if not topic.name and topic.action in ("", "keep"):

@@ -33,11 +33,13 @@ def read_keywords(path: Path) -> dict[str, Keyword]:
     """The rows by tag. A row that was added with an action overrules an earlier one for the same tag."""
     rows: dict[str, Keyword] = {}
     for place, (tag, action, into, parents, spelling, documents, reason) in read_table(path, Keyword._fields, 2):
-        action = action.lower().replace(" ", "").replace("drop", "block") or ("merge" if into else "")
+        action = action.lower().replace(" ", "").replace("drop", "block")
         names = listed(label_key(parents))
         row = Keyword(label_key(tag), action, label_key(into), names, spelling, whole_number(documents), reason)
         if action not in ACTIONS:
             raise TagwrightError(f"{place}: There is no action {action!r}. Write keep, block or merge.")
+        if into and not action:
+            raise TagwrightError(f"{place}: Write merge under action to merge {tag!r}, or empty the column into.")
         if not tag or (action.startswith("merge") and not into):
             raise TagwrightError(
                 f"{place}: The column {'into' if tag else 'tag'} is empty. Fill it, or delete the row."
