@@ -65,6 +65,8 @@ def rate(args, services):
     }
     seconds["`backfill`, local pool"], _ = services.run("backfill", index := fresh())
     rerun, _ = services.run("backfill", index)
+    services.run("learn", "--index", index := fresh(), "--out", learned := services.folder / "learned")
+    seconds["`backfill` with learned keywords and topics"], _ = services.run("backfill", index, "--config", learned)
     with services.workers():
         index, broker = fresh(), redis.Redis.from_url(services.redis.url)
         before, feed_cpu, start = _broker_figures(broker), [], time.perf_counter()

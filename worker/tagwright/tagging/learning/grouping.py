@@ -14,6 +14,8 @@ FEWEST = 5
 # A broad topic needs this share of the documents. A smaller group is one thread or series rather than a subject.
 _LEAST_BROAD_SHARE = 0.005
 _NARROW_FOR_A_BROAD = 3
+# Below this likeness to the rest of its broad topic, a narrow one leaves it.
+_STRANGER = 0.25
 # In joining, how much a group's size counts. At 1 it is Ward's method.
 _SIZE_WEIGHT = 0.7
 
@@ -44,8 +46,23 @@ def group(vectors: Vectors, broad: int | None, seed: int) -> tuple[Groups, Group
     if broad is not None:
         return narrow, _joined(vectors[held], narrow[held], broad, _AS_ASKED, fewest=broad)
     parents = _joined(vectors[held], narrow[held], round((narrow.max() + 1) / _NARROW_FOR_A_BROAD), _BROAD, fewest=3)
+    parents = _without_strangers(vectors[held], narrow[held], parents)
     large = (np.bincount(parents[narrow[held]]) >= _LEAST_BROAD_SHARE * size)[parents]
     return _keeping(narrow, large), np.unique(parents[large], return_inverse=True)[1]
+
+
+def _without_strangers(vectors: Vectors, narrow: Groups, parents: Groups) -> Groups:
+    """A sizeable narrow topic that has little in common with the rest of its broad one becomes a broad one itself."""
+    sums, parents = members(narrow, len(parents)) @ vectors, parents.copy()
+    sizeable = np.bincount(narrow) >= 1.5 * _LEAST_BROAD_SHARE * len(narrow)
+    unrelated = min(0.0, float(np.median(unit(sums) @ unit(sums).T)))
+    for _ in parents:
+        rest = (members(parents, parents.max() + 1) @ sums)[parents] - sums
+        alike = np.where(sizeable & (np.bincount(parents)[parents] > 1), (unit(sums) * unit(rest)).sum(axis=1), np.inf)
+        if alike.min() >= unrelated + (1 - unrelated) * _STRANGER:
+            break
+        parents[alike.argmin()] = parents.max() + 1
+    return parents
 
 
 def _keeping(groups: Groups, kept: NDArray[np.bool_]) -> Groups:
