@@ -18,6 +18,7 @@ from tagwright.tagging.keywords.fitted.reranking import NETWORK, Inputs
 from tagwright.tagging.keywords.ranker.learning import fit
 from tagwright.tagging.keywords.ranker.lessons import Example, Tagged
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
+from tagwright.tagging.keywords.ranker.network import by_candidate
 from tagwright.tagging.learning.embedding import embed
 from tagwright.tagging.learning.fitting import fit_keywords
 from tagwright.tagging.learning.reading import read_collection
@@ -48,7 +49,7 @@ def examples(documents: list[dict[str, Any]], weight: float) -> Iterator[Example
     placed = WordSpace(embedded.words, Boilerplate([])).place(data.batch)
     found = mentions(data.batch, Ranker.load(SHIPPED), placed.repeated)
     inputs = Inputs(fit_keywords(collection, embedded)[1])
-    features = inputs.describe(data.batch, placed, found, inputs.known.rows(found.key)).T
+    features = by_candidate(inputs.describe(data.batch, placed, found, inputs.known.rows(found.key)), len(found.key))
     for text in range(len(texts)):
         rows = data.rows(text)
         yield Example(features[rows].copy(), data.hits[rows].astype(np.float32), weight)

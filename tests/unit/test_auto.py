@@ -12,7 +12,7 @@ from tagwright.tagging.keywords.ranker import evidence as e
 from tagwright.tagging.keywords.ranker import learning, priors
 from tagwright.tagging.keywords.ranker.lessons import Example, Tagged, fold_priors
 from tagwright.tagging.keywords.ranker.model import FILE, SHIPPED, Ranker
-from tagwright.tagging.keywords.ranker.network import logits
+from tagwright.tagging.keywords.ranker.network import STRIP, by_candidate, logits
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
@@ -80,8 +80,8 @@ def test_scores_are_the_same_to_the_bit_in_any_batch():
 
 def test_the_network_computes_what_matrix_products_do():
     network = Ranker.load(SHIPPED).networks[0]
-    features = np.random.default_rng(0).random((network.first.shape[1] - 1, 600), np.float32)
-    expected = learning.forward(network[:3], features.T[:590])[-1][:, 0]
+    features = np.random.default_rng(0).random((5, network.first.shape[1] - 1, STRIP), np.float32)
+    expected = learning.forward(network[:3], by_candidate(features, 590))[-1][:, 0]
     assert logits(network, features, 590) == pytest.approx(expected, abs=1e-3)
 
 

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import lean_kernel, prefetch, unsigned
 
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+# Keys that are looked up together, so that the processor waits for all of their cache misses at once.
+_TOGETHER = 64
 
 
 @lean_kernel
@@ -47,7 +49,7 @@ class Table(NamedTuple):
     def rows(self, wanted: NDArray[np.uint64]) -> NDArray[np.int32]:
         """The row of each key, or -1."""
         rows = np.empty(len(wanted), np.int32)
-        _find_all(self.keys, self.slots, wanted, rows)
+        find_all(self.keys, self.slots, wanted, rows)
         return rows
 
 
@@ -55,7 +57,7 @@ class Table(NamedTuple):
 def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key: np.uint64) -> int:
     """The slot that holds the row of `key`, or else the free one where it belongs."""
     slot = first_slot(key, mask)
-    while slots[slot] >= 0 and keys[slots[slot]] != key:
+    while slots[unsigned(slot)] >= 0 and keys[unsigned(slots[unsigned(slot)])] != key:
         slot = (slot + 1) & mask
     return int(slot)
 
@@ -63,15 +65,21 @@ def find_slot(keys: NDArray[np.uint64], slots: NDArray[np.int32], mask: int, key
 @lean_kernel
 def find(keys: NDArray[np.uint64], slots: NDArray[np.int32], key: np.uint64) -> int:
     """The row of `key`, or -1."""
-    return int(slots[find_slot(keys, slots, len(slots) - 1, key)])
+    return int(slots[unsigned(find_slot(keys, slots, len(slots) - 1, key))])
 
 
 @lean_kernel
-def _find_all(
+def find_all(
     keys: NDArray[np.uint64], slots: NDArray[np.int32], wanted: NDArray[np.uint64], rows: NDArray[np.int32]
 ) -> None:
-    for at in range(len(wanted)):
-        rows[at] = find(keys, slots, wanted[at])
+    """As `find` for each of `wanted`, but quicker in a table that is larger than the processor's cache."""
+    mask = len(slots) - 1
+    for begin in range(0, len(wanted), _TOGETHER):
+        some, found = wanted[begin : begin + _TOGETHER], rows[begin:]
+        for at in range(len(some)):
+            prefetch(keys, slots[unsigned(first_slot(some[at], mask))])
+        for at in range(len(some)):
+            found[at] = find(keys, slots, some[at])
 
 
 @lean_kernel

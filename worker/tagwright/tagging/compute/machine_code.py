@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core import caching, config
+from numba.core.runtime import rtsys
 
 from tagwright.locations import shipped
 
@@ -82,9 +83,11 @@ class _Cache(caching.FunctionCache):
         name = self._impl.filename_base + ("-checked" if config.BOUNDSCHECK else "")
         self._cache_file = _Files(self.cache_path, name, _stamp(function.__module__))
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first imports all that compiling needs, which takes a third of a command's start-up."""
         with suppress(Exception):
-            return super().load_overload(*arguments)
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, *arguments: Any) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import lean_kernel, unsigned
 from tagwright.tagging.text.characters import string
 
 
@@ -20,8 +20,9 @@ def _copy(
 ) -> None:
     used = 0
     for span in range(len(starts)):
-        for at in range(starts[span], ends[span]):
-            lines[used] = ord(" ") if points[at] == ord("\n") else points[at]
-            used += 1
+        own = points[starts[span] : max(starts[span], ends[span])]
+        for at in range(len(own)):
+            lines[unsigned(used + at)] = ord(" ") if own[at] == ord("\n") else own[at]
+        used += len(own)
         lines[used] = ord("\n")
         used += 1

@@ -53,12 +53,11 @@ class Inputs:
         self._traits = np.ascontiguousarray(phrases.traits.T)
 
     def describe(self, batch: Batch, placed: Placed, found: Mentions, phrase: NDArray[np.int32]) -> NDArray[np.float32]:
-        """[inputs, at least rows]. `phrase` holds each mention's row among the shared phrases, or -1."""
+        """[strips, inputs, STRIP]. `phrase` holds each mention's row among the shared phrases, or -1."""
         candidates, flags, rows = batch.candidates, batch.tokens.flags, found.evidence.candidate
         first, length, count = candidates.token[rows], candidates.length[rows], candidates.count[rows].clip(1)
         opening, closing = placed.fit[first], placed.fit[first + length - 1]
-        out = network.aligned(TEXT_INPUTS + len(self._traits), len(rows))
-        described = out[:, : len(rows)]
+        described = np.zeros((TEXT_INPUTS + len(self._traits), len(rows) + -len(rows) % network.STRIP), np.float32)
         for at, values in enumerate(
             (
                 found.share.clip(-12),
@@ -73,8 +72,10 @@ class Inputs:
                 np.log(np.diff(batch.tokens.first).clip(20, 5000).astype(np.float32))[found.evidence.text],
             )
         ):
-            described[at] = values
-        described[TEXT_INPUTS:] = self._traits.take(phrase, axis=1)
+            described[at, : len(rows)] = values
+        described[TEXT_INPUTS:, : len(rows)] = self._traits.take(phrase, axis=1)
+        out = network.strips(len(described), len(rows))
+        out[:] = described.reshape(len(described), -1, network.STRIP).swapaxes(0, 1)
         return out
 
 

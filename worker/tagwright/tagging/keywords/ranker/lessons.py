@@ -11,6 +11,7 @@ from tagwright.tagging.compute.hashing import SEED, table, with_word
 from tagwright.tagging.keywords.ranker import priors
 from tagwright.tagging.keywords.ranker.evidence import Evidence, gather
 from tagwright.tagging.keywords.ranker.model import feature_blocks, input_count
+from tagwright.tagging.keywords.ranker.network import by_candidate
 from tagwright.tagging.keywords.ranker.priors import Priors
 from tagwright.tagging.text.batch import Batch, Text
 
@@ -81,7 +82,7 @@ class Tagged:
         described = np.empty((len(rows), input_count(len(tables))), np.float32)
         done = 0
         for block, features in feature_blocks(self.batch, self.evidence, rows, tables):
-            described[done : done + len(block)] = features[:, : len(block)].T
+            described[done : done + len(block)] = by_candidate(features, len(block))
             done += len(block)
         for text in texts:
             own = self.rows(text)

@@ -13,7 +13,7 @@ from tagwright.tagging.compute.hashing import table
 from tagwright.tagging.keywords.ranker import features, priors
 from tagwright.tagging.keywords.ranker.evidence import Evidence, gather
 from tagwright.tagging.keywords.ranker.feature_names import FEATURES
-from tagwright.tagging.keywords.ranker.network import Network, aligned, logits
+from tagwright.tagging.keywords.ranker.network import Network, logits, strips
 from tagwright.tagging.keywords.ranker.priors import PRIOR_FEATURES, Priors
 from tagwright.tagging.keywords.ranker.selection import choose
 from tagwright.tagging.method import Tag
@@ -26,8 +26,8 @@ SHIPPED = Path(__file__).parent
 FORMAT = 1
 GROUPS = ("english", "chinese", "other")
 _GROUP_OF_LANGUAGE = np.array([GROUPS.index(profile.network) for profile in PROFILES], np.int64)
-# Rows described at a time, which bounds the memory. The margin keeps a row's features out of one cache set.
-_BLOCK, _MARGIN = 2048, 16
+# Rows described at a time, which bounds the memory.
+_BLOCK = 1024
 
 
 def groups(batch: Batch) -> NDArray[np.int64]:  # [texts] places in GROUPS
@@ -41,15 +41,14 @@ def input_count(tables: int) -> int:
 def feature_blocks(
     batch: Batch, evidence: Evidence, rows: NDArray[np.int64], tables: Sequence[Priors]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
-    """Some of the rows and their features, [inputs, at least as many]. Each block overwrites the one before."""
-    rates = [priors.word_priors(known, batch) for known in tables]
-    out = aligned(input_count(len(tables)), min(len(rows), _BLOCK) + _MARGIN)
-    out.fill(0)
+    """Some of the rows and their features, [strips, inputs, STRIP]. Each block overwrites the one before."""
+    looked_up = [priors.look_up(own, batch) for own in tables]
+    out = strips(input_count(len(tables)), min(len(rows), _BLOCK))
     for begin in range(0, len(rows), _BLOCK):
         block = rows[begin : begin + _BLOCK]
         features.describe(batch, evidence, block, out)
-        for place, known in enumerate(tables):
-            priors.describe(known, rates[place], batch, evidence, block, out[FEATURES + place * PRIOR_FEATURES :])
+        for place, known in enumerate(looked_up):
+            priors.describe(known, batch, evidence, block, out, FEATURES + place * PRIOR_FEATURES)
         yield block, out
 
 

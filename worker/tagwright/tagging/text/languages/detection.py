@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import SEED, Table, find, table, with_character
-from tagwright.tagging.compute.kernels import kernel, lean_kernel
+from tagwright.tagging.compute.hashing import SEED, Table, find, first_slot, table, with_character
+from tagwright.tagging.compute.kernels import lean_kernel, prefetch, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA, characters
 from tagwright.tagging.text.languages.profiles import (
@@ -40,6 +40,7 @@ _NUMBERS = {code: number for number, code in enumerate(LANGUAGES)}
 _NUMBERS |= {alias: _NUMBERS[code] for alias, code in _ALIASES.items()}
 # Words read from each text, in this many stretches spread over it.
 _SAMPLE, _STRETCHES = 36, 3
+_STRETCH = _SAMPLE // _STRETCHES
 # What a script's usual language gains in a text that is not in Latin letters, in tenths of a power of ten.
 _SCRIPT_LEAD = 8
 # Among the common words, this mark and a letter stand for any unlisted word with that letter: "~ł".
@@ -57,17 +58,21 @@ _BLOCKS = {
 }
 _SCRIPT_RANGES = np.array([(script, *block) for script, block in _BLOCKS.items()], np.int64)
 _SCRIPT_COUNT = len(SCRIPTS)
+# One for each language, and more up to a number that vectorises.
+_COLUMNS = -(-len(LANGUAGES) // 16) * 16
+_LEADS = np.pad(TRAITS["lead"].astype(np.int32), (0, _COLUMNS - len(LANGUAGES)))
 
 
 class _CommonWords(NamedTuple):
     words: Table
-    weights: NDArray[np.uint8]  # [words, languages] how much commoner than a word off the language's list
+    weights: NDArray[np.uint8]  # [words, _COLUMNS] how much commoner than a word off the language's list
 
 
 @cache
 def _common_words() -> _CommonWords:
     with np.load(DATA / "languages.npz") as stored:
-        return _CommonWords(table(hash_lines(stored["words"].tobytes().decode())), stored["weights"])
+        weights = np.pad(stored["weights"], ((0, 0), (0, _COLUMNS - len(LANGUAGES))))
+        return _CommonWords(table(hash_lines(stored["words"].tobytes().decode())), weights)
 
 
 def language_number(code: str | None) -> int:
@@ -78,7 +83,10 @@ def language_number(code: str | None) -> int:
 def detect(points: NDArray[np.uint32], tokens: Tokens, given: Sequence[str | None]) -> NDArray[np.int8]:  # [texts]
     """A language that is `given` is obeyed. One that has no profile is read as "und"."""
     languages = np.array([max(language_number(code), 0) if code else -1 for code in given], np.int8)
-    _detect(points, characters().lower, tokens, _common_words(), TRAITS, USUAL, languages)
+    # The last text that had each common word, the score of each language, and the words in each script.
+    counted = np.zeros(len(_common_words().weights), np.int32)
+    tallies = counted, np.zeros(_COLUMNS, np.int32), np.empty(_SCRIPT_COUNT, np.int32)
+    _detect(points, characters().lower, tokens, _common_words(), _LEADS, USUAL, tallies, languages)
     return languages
 
 
@@ -99,35 +107,55 @@ def _count(
     # Each word counts once, or a table that repeats "net" and "vs" would pass for Dutch.
     if row >= 0 and counted[row] <= text:
         counted[row] = text + 1
-        for language in range(len(scores)):
-            scores[language] += common.weights[row, language]
+        weights = common.weights[row]
+        for language in range(_COLUMNS):
+            scores[language] += weights[language]
     return bool(row >= 0)
 
 
-@kernel
+@lean_kernel
+def _sampled(step: int, length: int) -> int:
+    """The place of a word to read, in a text of `length` words."""
+    return step if length <= _SAMPLE else step // _STRETCH * (length // _STRETCHES) + step % _STRETCH
+
+
+@lean_kernel
+def _highest(values: NDArray[np.int32]) -> int:
+    """As `argmax`, for which Numba would import SciPy in every process."""
+    best = 0
+    for at in range(len(values)):
+        best = max(best, wide(values[at]) << 8 | 255 - at)
+    return 255 - (best & 255)
+
+
+@lean_kernel
 def _detect(
     points: NDArray[np.uint32],
     lower: NDArray[np.uint32],
     tokens: Tokens,
     common: _CommonWords,
-    traits: NDArray[np.void],
+    leads: NDArray[np.int32],
     usual: NDArray[np.int8],
+    tallies: tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]],
     languages: NDArray[np.int8],
 ) -> None:
-    first, start, end, hashes, flags = tokens
-    scores, counted = np.empty(len(traits), np.int32), np.zeros(len(common.weights), np.int32)
-    written = np.empty(_SCRIPT_COUNT, np.int32)  # The words in each script.
+    (first, start, end, hashes, flags), (counted, scores, written) = tokens, tallies
     for text in range(len(languages)):
         if languages[text] >= 0:
             continue
-        for language in range(len(scores)):
-            scores[language] = traits[language].lead
-        written[:] = 0
+        for language in range(_COLUMNS):
+            scores[language] = leads[language]
+        for script in range(_SCRIPT_COUNT):
+            written[script] = 0
         length = first[text + 1] - first[text]
         words = unspaced = 0
+        keys, slots = common.words
         for step in range(min(length, _SAMPLE)):
-            stretch, within = divmod(step, _SAMPLE // _STRETCHES)
-            token = first[text] + (step if length <= _SAMPLE else stretch * (length // _STRETCHES) + within)
+            row = slots[first_slot(hashes[first[text] + _sampled(step, length)], len(slots) - 1)]
+            prefetch(keys, row)
+            prefetch(common.weights, row)
+        for step in range(min(length, _SAMPLE)):
+            token = first[text] + _sampled(step, length)
             if flags[token] & (f.NUMBER | f.SYMBOL | f.ADDRESS):
                 continue
             words += 1
@@ -152,9 +180,8 @@ def _detect(
         if 2 * written[LATIN] < words:
             scores[usual[LATIN]] = 0
             written[LATIN] = 0
-            script = written.argmax()
-            scores[usual[script]] += _SCRIPT_LEAD
-        best = scores.argmax()
+            scores[usual[_highest(written)]] += _SCRIPT_LEAD
+        best = _highest(scores)
         if 3 * max(written[HANGUL], written[THAI]) > words:
             best = usual[HANGUL if written[HANGUL] > written[THAI] else THAI]
         elif 4 * (unspaced - written[THAI]) > words:

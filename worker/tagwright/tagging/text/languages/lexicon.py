@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import SEED, Table, find, table, with_word
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.hashing import SEED, Table, find, first_slot, table, with_word
+from tagwright.tagging.compute.kernels import lean_kernel, prefetch
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.languages.letters import letters_of
 from tagwright.tagging.text.languages.profiles import LANGUAGES
@@ -36,6 +36,12 @@ class Pairs(NamedTuple):
 def pairs() -> Pairs:
     with np.load(DATA / "pairs.npz") as stored:
         return Pairs(*table(stored["keys"]), stored["bits"])
+
+
+@lean_kernel
+def expect_pair(known: Pairs, left: np.uint64, right: np.uint64) -> None:
+    """Call it for many pairs before their `pair_bits`, so that the processor waits for memory only once."""
+    prefetch(known.keys, known.slots[first_slot(with_word(with_word(SEED, left), right), len(known.slots) - 1)])
 
 
 @lean_kernel

@@ -5,12 +5,12 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import AHEAD, lean_kernel, prefetch, unsigned, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import string
 from tagwright.tagging.text.languages.agreement import agree
 from tagwright.tagging.text.languages.letters import amended
-from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
+from tagwright.tagging.text.languages.lexicon import Pairs, expect_pair, pair_bits, pairs
 from tagwright.tagging.text.languages.profiles import PROFILES
 from tagwright.tagging.text.phrases.names import has_ampersand
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_initials
@@ -223,6 +223,13 @@ def _spell(
     word, key, entry = words.of_token, words.key, words.entry
     used = 0
     for span in range(len(firsts)):
+        coming = firsts[min(span + AHEAD, len(firsts) - 1)]
+        prefetch(points, start[coming])
+        prefetch(entry, word[coming])
+        prefetch(end, coming)
+        prefetch(flags, coming)
+        prefetch(cases, coming)
+        expect_pair(known_pairs, key[word[coming]], key[word[min(coming + 1, len(word) - 1)]])
         first, last = firsts[span], firsts[span] + lengths[span] - 1
         head = _head(flags, words, first, last)
         for token in range(first, last + 1):
@@ -267,14 +274,15 @@ def _spell(
                 inflects = not entry[row, f.CUT] and token == head
 
             # A foreign word follows no language's own rules of case: "IBM" in Turkish.
-            foreign = entry[row, f.ZIPF] == 0
-            for at in range(start[token], end[token] if foreign else 0):
-                foreign &= points[at] < 128
-            for at in range(start[token], end[token] - (entry[row, f.CUT] if inflects else 0)):
-                out[used] = _APOSTROPHE if is_apostrophe(points[at]) else lower[points[at]]
-                if foreign and ord("A") <= points[at] <= ord("Z"):
-                    out[used] = points[at] | 32
-                used += out[used] != 0 and not (undotted and points[at] == ord("."))
+            written, foreign = points[start[token] : end[token]], entry[row, f.ZIPF] == 0
+            for at in range(len(written) if foreign else 0):
+                foreign &= written[at] < 128
+            for at in range(len(written) - (entry[row, f.CUT] if inflects else 0)):
+                point = written[at]
+                letter = _APOSTROPHE if is_apostrophe(point) else wide(lower[point])
+                letter = point | 32 if foreign & (point >= ord("A")) & (point <= ord("Z")) else letter
+                out[unsigned(used)] = letter
+                used += (letter != 0) & ((point != ord(".")) | (not undotted))
             for column in range(f.ENDING, f.ENTRY_COLUMNS if inflects else 0):
                 if not entry[row, column]:
                     break

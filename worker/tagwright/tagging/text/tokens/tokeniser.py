@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import SEED, with_character
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import lean_kernel, unsigned
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import Characters, characters
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_possessive, joins, trailing_signs
@@ -99,7 +99,7 @@ def _scan(
         # An address takes in all that is written without a space: the tokens from `unspaced` on, and those to come.
         unspaced, address = count, 0
         while at < edges[part + 1]:
-            point = points[at]
+            point = points[unsigned(at)]
             this = kind[point]
             if this <= f.NEWLINE:
                 if this == f.NEWLINE:
@@ -115,11 +115,11 @@ def _scan(
             if this >= f.DIGIT or (dotted and not _runs_on(points, kind, at + 1)):
                 capitals, piece = 0, at
                 while True:
-                    state = with_character(state, folded[points[at]])
+                    state = with_character(state, folded[points[unsigned(at)]])
                     capitals += this == f.BIG_LETTER
                     numerals += this == f.DIGIT
                     at += 1
-                    this = kind[points[at]]
+                    this = kind[points[unsigned(at)]]
                     if this < f.DIGIT:
                         if this != f.PUNCTUATION or kind[points[at + 1]] < f.DIGIT:
                             break
@@ -153,7 +153,8 @@ def _scan(
                 at += 1
                 continue
 
-            start[count], end[count], hashes[count], digits[count] = begin, at, state, min(numerals, 255)
+            token = unsigned(count)
+            start[token], end[token], hashes[token], digits[token] = begin, at, state, min(numerals, 255)
             word_end, word_length = at, at - begin
             own |= pending | title | address
             pending = 0
@@ -162,8 +163,11 @@ def _scan(
             elif this == f.PUNCTUATION and is_possessive(points, kind, at):
                 own |= f.POSSESSIVE
                 at += 2
-            flags[count] = own
+            flags[token] = own
             count += 1
+            # One space follows most words, and is passed here without another round.
+            spaced = points[unsigned(at)] == ord(" ")
+            at, unspaced, address = at + spaced, count if spaced else unspaced, 0 if spaced else address
     first[len(first) - 1] = count
     return count
 

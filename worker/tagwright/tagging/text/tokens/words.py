@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import Table, find, find_slot, table_size
-from tagwright.tagging.compute.kernels import lean_kernel, wide
+from tagwright.tagging.compute.kernels import AHEAD, lean_kernel, prefetch, unsigned, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.cleaning.unicode_form import normal
 from tagwright.tagging.text.languages.guessing import (
@@ -84,18 +84,14 @@ def look_up(
     key, entry = hashes.copy(), np.zeros((count, f.ENTRY_COLUMNS), np.uint16)
     words = Words(of_token, token, language, hashes, key, entry, TRAITS)
     for number in np.bincount(language).nonzero()[0].tolist():
-        _describe(
-            points,
-            letters_of(number).folded,
-            tokens,
-            number,
-            lexicon(number),
-            np.empty(_LONGEST_WORD, np.uint32),
-            words,
-        )
+        known, own = lexicon(number), (language == number).nonzero()[0]
+        rows, letters = known.words.rows(hashes[own]), np.empty(_LONGEST_WORD, np.uint32)
+        _describe(points, letters_of(number).folded, tokens, number, known, (own, rows), letters, words)
         if stop_words:
-            own = _hashed(stop_words, number)
-            entry[(language == number) & (np.isin(hashes, own) | np.isin(key, own)), f.TRAITS] = f.STOP | f.USER_STOP
+            stops = _hashed(stop_words, number)
+            entry[(language == number) & (np.isin(hashes, stops) | np.isin(key, stops)), f.TRAITS] = (
+                f.STOP | f.USER_STOP
+            )
     return words
 
 
@@ -123,19 +119,19 @@ def _gather(
         borrows = traits[own].borrows_latin
         of_han = wide(usual[KANA if own == usual[KANA] else HAN])
         for token in range(first[text], first[text + 1]):
-            language = own
-            if 0xE00 <= points[start[token]] < 0xE80:
+            at, language = unsigned(token), own
+            if 0xE00 <= points[unsigned(start[at])] < 0xE80:
                 language = wide(usual[THAI])
-            elif flags[token] & f.HAN:
+            elif flags[at] & f.HAN:
                 language = of_han
-            elif borrows and points[start[token]] < 0x250:
+            elif borrows and points[start[at]] < 0x250:
                 language = wide(usual[LATIN])
-            key = hashes[token] + np.uint64(language)
-            slot = find_slot(keys, slots, len(slots) - 1, key)
+            key = hashes[at] + np.uint64(language)
+            slot = unsigned(find_slot(keys, slots, len(slots) - 1, key))
             if slots[slot] < 0:
                 slots[slot], keys[count], token_of[count], language_of[count] = count, key, token, language
                 count += 1
-            of_token[token] = slots[slot]
+            of_token[at] = slots[slot]
     return count
 
 
@@ -146,18 +142,18 @@ def _describe(
     tokens: Tokens,
     language: int,
     known: Lexicon,
+    found: tuple[NDArray[np.intp], NDArray[np.int32]],
     letters: NDArray[np.uint32],
     words: Words,
 ) -> None:
-    """Fill in the entry and the key of each word of one language. `letters` is room for one word."""
-    _, start, end, hashes, flags = tokens
+    """Fill in the entry and key of one language's words, `found` with their rows in `known`. `letters` is scratch."""
+    (_, start, end, _, flags), (own, rows) = tokens, found
     (keys, slots), entries = known
     traits = words.traits[language]
-    for word in range(len(words.token)):
-        if words.language[word] != language:
-            continue
-        token, entry = words.token[word], words.entry[word]
-        row = find(keys, slots, hashes[token])
+    for number in range(len(own)):
+        prefetch(entries, rows[min(number + AHEAD, len(own) - 1)])
+        word, row = unsigned(own[number]), rows[number]
+        token, entry = unsigned(words.token[word]), words.entry[word]
         if row >= 0:
             copy_entry(known, row, entry)
             if not (
