@@ -7,7 +7,7 @@ abort in less time than one of our writes takes, so the list of running tasks mi
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import ClassVar
@@ -34,23 +34,34 @@ class Crossing(Record, kw_only=True):
     at: float
 
 
-@contextmanager
-def watching(engine: Engine, job: str, index: str, uuid: str) -> Iterator[Callable[[], Halt | None]]:
-    """Log and record a crossing. Put this around a write, its refresh, and the check for by-query tasks before it.
+class Watch:
+    """An index's by-query tasks, from just before a write of ours on."""
 
-    It gives a check to make between requests: after one delete by query the next is likely, so the rest should wait.
-    """
-    start = shards.counters(engine, index)
-    before = start.scrolls
+    def __init__(self, engine: Engine, index: str) -> None:
+        self._engine, self._index = engine, index
+        self.start = shards.counters(engine, index)
 
-    def after_delete_by_query() -> Halt | None:
-        now = shards.counters(engine, index)
-        if now.scrolls.ended > before.ended and now.deletes > start.deletes:
-            return Halt("waiting", f"A delete by query has just run on {index}, and our writes would abort the next.")
+    @property
+    def expects_none(self) -> bool:
+        """Whether the index has had no by-query task, and no delete of any kind, since its shards started."""
+        return not (self.start.scrolls.begun or self.start.deletes)
+
+    def after_delete_by_query(self) -> Halt | None:
+        """A check to make between requests: after one delete by query the next is likely, so the rest should wait."""
+        now = shards.counters(self._engine, self._index)
+        if now.scrolls.ended > self.start.scrolls.ended and now.deletes > self.start.deletes:
+            reason = f"A delete by query has just run on {self._index}, and our writes would abort the next."
+            return Halt("waiting", reason)
         return None
 
+
+@contextmanager
+def watching(engine: Engine, job: str, index: str, uuid: str) -> Iterator[Watch]:
+    """Log and record a crossing. Put this around a write, its refresh, and the check for by-query tasks before it."""
+    watch = Watch(engine, index)
+    before = watch.start.scrolls
     try:
-        yield after_delete_by_query
+        yield watch
     finally:
         # The write has been made, and its result must reach the caller.
         with suppress(EngineError):

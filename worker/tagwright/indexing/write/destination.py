@@ -10,7 +10,7 @@ from functools import partial
 import msgspec
 
 from tagwright.caching import Recent
-from tagwright.engine import dialect, reads, writes
+from tagwright.engine import dialect, reads, shards, writes
 from tagwright.engine.alias import ensure_alias
 from tagwright.engine.by_query import under_by_query
 from tagwright.engine.indices import Settings, is_backing_index, mapping_of, settings_of
@@ -54,10 +54,11 @@ class Destination:
         if not changes:
             return report
         writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
-        with crossings.watching(engine, job.key, self.index, self.uuid) as after_delete_by_query:
-            for number, part in enumerate(_parts(changes)):
-                if number and (halt := after_delete_by_query()):
-                    report.halt = halt
+        with crossings.watching(engine, job.key, self.index, self.uuid) as watch, writer.searchable_after():
+            parts = list(_parts(changes))
+            for number, part in enumerate(parts, 1):
+                report.halt = watch.after_delete_by_query() if number > 1 else None
+                if report.halt:
                     break
                 prepared, read_at = writer.prepare(part, report), time.monotonic()
                 if writer.technique.keeps_version:
@@ -67,7 +68,9 @@ class Destination:
                     report.counts.conflicts += len(still) - len(prepared)
                 report.halt = hazards.by_query_task(self.index, under_by_query(engine))
                 if not report.halt:
-                    writer.dispatch(prepared, read_at, report)
+                    # A refresh for each request costs the engine half as much again, and guards only by-query tasks.
+                    refresh = number == len(parts) or not (quiet and watch.expects_none)
+                    writer.dispatch(prepared, read_at, report, refresh)
                 if report.halt:
                     break
         return report
@@ -138,7 +141,7 @@ class Destination:
         return Technique(job.output, keeps, obstacle, dialect.vector_paths(mapping))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Writer:
     """Writes to a destination that has just been checked."""
 
@@ -146,6 +149,18 @@ class Writer:
     target: Destination
     technique: Technique
     witnessed: bool
+    _unrefreshed: bool = False
+
+    @contextlib.contextmanager
+    def searchable_after(self) -> Iterator[None]:
+        """Refresh at the end if the last request did not, as after a halt."""
+        try:
+            yield
+        finally:
+            if self._unrefreshed:
+                # The writes have been made, and their results must reach the caller.
+                with contextlib.suppress(EngineError):
+                    shards.refresh(self.engine, self.target.index)
 
     def send(self, changes: Sequence[Change], read_at: float) -> Report:
         """For documents from a real-time read that began at `read_at`. No other request comes before the write."""
@@ -167,11 +182,16 @@ class Writer:
                 report.untagged.append(Untagged(change.hit, "skipped", reason))
         return prepared
 
-    def dispatch(self, prepared: Sequence[tuple[Change, bytes]], read_at: float, report: Report) -> None:
+    def dispatch(
+        self, prepared: Sequence[tuple[Change, bytes]], read_at: float, report: Report, refresh: bool = True
+    ) -> None:
         if not prepared:
             return
         deadline = read_at + versioning.DEADLINE_SECONDS if self.technique.keeps_version else math.inf
-        results = self.target.bulk(self.engine, [action for _, action in prepared], deadline, witnessed=self.witnessed)
+        actions, self._unrefreshed = [action for _, action in prepared], self._unrefreshed or not refresh
+        results = self.target.bulk(self.engine, actions, deadline, witnessed=self.witnessed, refresh=refresh)
+        # A request that was refused or never sent has refreshed nothing.
+        self._unrefreshed &= not (refresh and any(result.status == 200 for result in results))
         mishaps = []
         for (change, _), result in zip(prepared, results, strict=True):
             if amends.is_mishap(change.hit, result, self.technique.field):

@@ -19,6 +19,7 @@ FINGERPRINT_CHARS = 12
 
 # A rule is 16 * plural + 4 * case + hyphens, or one of these two. Rules are stored, so their meaning can never change.
 _UNSPELLED, _LISTED = 62, 63
+_PLURAL, _TITLED = 16, 8
 _CASES: tuple[Callable[[str], str], ...] = (str, lambda text: text[:1].upper() + text[1:], str.title, str.upper)
 
 
@@ -125,9 +126,16 @@ def _rule(name: str, spelling: str) -> int:
 def _pack(tags: list[Tag]) -> tuple[str, list[str]]:
     codes, listed = [], []
     for tag in tags:
-        rule = 0 if tag.spelling == tag.name else _rule(tag.name, tag.spelling)
-        if rule == _LISTED:
-            listed.append(tag.spelling)
+        name, spelling = tag.name, tag.spelling
+        # This runs for every tag that is written, so the commonest cases come first and need no call.
+        if spelling == name:
+            rule = 0
+        elif spelling == name + "s":
+            rule = _PLURAL
+        elif spelling == name.title():
+            rule = _TITLED
+        elif (rule := _rule(name, spelling)) == _LISTED:
+            listed.append(spelling)
         codes.append(rule << 10 | _thousandths(tag.score))
     return b2a_base64(struct.pack(f">{len(codes)}H", *codes), newline=False).decode(), listed
 

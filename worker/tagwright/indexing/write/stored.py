@@ -74,6 +74,8 @@ def fingerprint(inputs: Any, config: str, computed: Tags) -> str:
 def dotted_keys(source: Mapping[str, Any], field: str) -> dict[str, str]:
     """The source's keys such as "autotags.keywords" that have a value, each with the key of our field that it means."""
     prefix = f"{field}."
+    if prefix not in "".join(source):
+        return {}
     return {key: key.split(".")[1] for key in source if key.startswith(prefix) and source[key] is not None}
 
 
@@ -91,6 +93,8 @@ def keys_held(source: Mapping[str, Any], field: str) -> set[str] | None:
 def read_stored(source: Mapping[str, Any], field: str = FIELD, facets: Collection[str] = ()) -> Stored:
     """Values under `facets` count as ours even where the details that we wrote with them are gone."""
     value = source.get(field)
+    if value is None and not dotted_keys(source, field):
+        return NOTHING
     held = value if isinstance(value, dict) else {}
     found = details.decode(held.get("_details"), lambda name: _strings(held.get(name)))
     stored = Stored({}, {}, _strings(held.get("_corrections")))
