@@ -1,7 +1,7 @@
 """Group Chinese words by meaning, for the classifiers: `python -m training.chinese_clusters`.
 
 The words are the commonest of jieba's dictionary (MIT licence). Their vectors come from a multilingual MiniLM of
-Sentence Transformers (Apache 2.0). Trained models refer to clusters by number, so new clusters need a new TERMS_FORMAT.
+Sentence Transformers (Apache 2.0). Trained models refer to clusters by number, so new clusters need new TERMS_FORMATS.
 """
 
 import re

@@ -1,12 +1,15 @@
 import base64
 import random
 import string
+import unicodedata
 
 import pytest
+import re2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.cleaning import unicode_form
 from tagwright.tagging.text.cleaning.html_text import shown_text
 from tagwright.tagging.text.cleaning.plain_text import plain, plain_parts
 
@@ -256,3 +259,15 @@ PIECES += [
 def test_any_text_is_cleaned_and_its_title_stays_its_title(text):
     title, body = plain_parts("Kettle", f"{text}\n\n")
     assert title == "Kettle" and "Kettle" not in body
+
+
+def test_the_short_cuts_to_the_normal_form_change_nothing():
+    usual = re2.sub(unicode_form.UNUSUAL, "", "".join(map(chr, [*range(0xD800), *range(0xE000, 0x20000)])))
+    assert unicode_form.narrowed("a".join(usual)) == unicodedata.normalize("NFKC", "a".join(usual))
+    chance, pieces = (
+        random.Random(0),
+        ["，", ",", "e", "\u0301", "\u0338", "＜", "ｶ", "ﾞ", "℃", "中", "ᄀ", "ᅡ", "é", "（"],
+    )
+    for _ in range(3000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(8)))
+        assert plain(text) == unicode_form.normal(text) == unicodedata.normalize("NFKC", text)

@@ -1,5 +1,6 @@
 """The default classifier's own abilities, and its array code beside slow, obvious twins."""
 
+import hashlib
 import random
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tagwright.tagging.categories.sparse import label_weights, shortlist, solver
 from tagwright.tagging.categories.sparse.postings import Postings
 from tagwright.tagging.categories.sparse.term_vectors import KIND_WEIGHTS, SATURATION, TITLE_BONUS, Features
 from tagwright.tagging.categories.sparse.terms import MARK, PART, PHRASE, WORD, count_terms, kinds
+from tagwright.tagging.categories.support.familiar_words import FamiliarWords
 from tagwright.tagging.model_folder import read_manifest
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.training import train
@@ -70,11 +72,25 @@ def test_rows_equal_their_slow_twin():
         assert row == pytest.approx([weights.get(key, 0) / length for key in features.keys.tolist()], abs=1e-6)
 
 
+def test_a_model_in_format_1_still_gets_the_terms_that_it_learned():
+    """The digest is that of release 0.2.0."""
+    batch = Batch([Text("研究生命的起源", "南京市长江大桥的结构健康监测, with GPS sensors")])
+    keys = count_terms(batch, False, terms_format=1).key
+    assert hashlib.sha256(keys.tobytes()).hexdigest()[:16] == "9f3bd93d54b59466"
+    stored = Features(keys, np.ones(len(keys), np.float32), False, terms_format=1).arrays()
+    assert len(Features.from_arrays(stored).commonest(1000, phrases=True).rows(batch).column) == len(keys)
+    assert len(Features.from_arrays(stored | {"terms_format": np.array([2])}).rows(batch).column) < len(keys)
+
+    learned = {"hashes": np.unique(batch.script_tokens.hash)}
+    learned["scores"] = np.ones(len(learned["hashes"]), np.float32)
+    assert FamiliarWords.from_arrays(learned).of(batch).mean.tolist() == [1]
+
+
 def test_terms_of_another_format_are_refused():
     arrays = Features.learn([Text("", "some words")]).arrays()
     assert len(Features.from_arrays(arrays)) == 3
     with pytest.raises(TagwrightError, match="Train it again"):
-        Features.from_arrays(arrays | {"terms_format": arrays["terms_format"] + 1})
+        Features.from_arrays(arrays | {"terms_format": np.array([3])})
 
 
 def test_the_solver_agrees_with_liblinear():

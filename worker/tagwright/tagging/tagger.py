@@ -51,6 +51,11 @@ class Tagger:
                 alike = (other for other in self.stages.values() if self._reading(other) == self._reading(stage))
                 stage.stop_words = next((other.stop_words for other in alike if other.stop_words), frozenset())
         self._preferred = list(dict.fromkeys(tagger.prefer for tagger in taggers.values() if tagger.prefer))
+        # The usual pipeline reads every document in one way, and on short texts each step that is left out shows.
+        (fields, language), plain = self._readings[0], not (self._preferred or self.pipeline.language_field)
+        self._only_reading = (
+            (fields, language or self.pipeline.language) if plain and len(self._readings) == 1 else None
+        )
 
     def _reading(self, stage: Stage) -> tuple[tuple[str, ...], str | None]:
         """The fields that a tagger reads, and the language that it sets for them."""
@@ -83,6 +88,8 @@ class Tagger:
         """All that a document's tags depend on. Raises DocumentError for one that is past a limit."""
         if type(document) is not dict and not isinstance(document, str | Mapping):
             raise DocumentError(f"A document is an object or a string, not {document!r:.40}.")
+        if self._only_reading:
+            return (read_text(document, *self._only_reading),)
         language = language_of(document, self.pipeline.language_field, self.pipeline.language)
         inputs: Inputs = ()
         for fields, own in self._readings:
@@ -112,7 +119,10 @@ class Tagger:
         return size
 
     def _parts(self, inputs: Sequence[Inputs]) -> Iterator[Sequence[Inputs]]:
-        before, start = [0, *accumulate(map(self.size, inputs))], 0
+        sizes: Iterable[int] = map(self.size, inputs)
+        if self._only_reading:
+            sizes = [len(text.title) + len(text.body) for (text,) in inputs]
+        before, start = [0, *accumulate(sizes)], 0
         while start < len(inputs):
             fitting = bisect_right(before, before[start] + BATCH_CHARS) - 1 - start
             end = start + min(max(fitting, 1), BATCH_DOCUMENTS)

@@ -12,7 +12,7 @@ from tagwright.tagging.categories.sparse.clusters import CLUSTERS_FILE
 from tagwright.tagging.categories.sparse.postings import Floats, Postings
 from tagwright.tagging.categories.sparse.shortlist import Weights, shortlist
 from tagwright.tagging.categories.sparse.term_vectors import Features
-from tagwright.tagging.categories.sparse.terms import PHRASE, kinds
+from tagwright.tagging.categories.sparse.terms import BY_LONGEST_MATCH, PHRASE, kinds
 from tagwright.tagging.categories.support.classifier import Classifier, ClassifierOptions, ClassifierTraining, Fit
 from tagwright.tagging.categories.support.scores import Scores
 from tagwright.tagging.compute.model_arrays import Arrays, load_arrays, save_arrays
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 # Runs of three words ("not at all") help to tell a few labels of tone apart, and do nothing for topics.
 MOST_LABELS_WITH_TRIPLES = 3
 SHORTEST_LIST, LONGEST_LIST = 32, 256
+# Where a document has one label, the right one is among far fewer.
+LIST_FOR_ONE_LABEL = 12
 # Cross-validation stops once it has scored this many documents.
 ENOUGH_HELD_OUT = 10_000
 MOST_CELLS_TO_JUDGE = 200_000
@@ -58,11 +60,12 @@ class Linear(Classifier[ClassifierOptions]):
         from tagwright.tagging.categories.sparse.label_weights import Learner
 
         count = len(task.labels)
-        features = Features.learn(task.texts, count <= MOST_LABELS_WITH_TRIPLES, name_keys(task.labels))
+        names = name_keys(task.labels, BY_LONGEST_MATCH)
+        features = Features.learn(task.texts, count <= MOST_LABELS_WITH_TRIPLES, names, BY_LONGEST_MATCH)
         rows = features.all_rows(task.texts, task.progress)
         learner = Learner(task, features, rows, options.cost)
         crowded = np.percentile(np.diff(task.targets.indptr), 99)
-        length = min(count, int(np.clip(5 * crowded, SHORTEST_LIST, LONGEST_LIST)))
+        length = min(count, int(np.clip(5 * crowded, SHORTEST_LIST, LONGEST_LIST)) if task.many else LIST_FOR_ONE_LABEL)
 
         folds = task.folds(round(1 / options.held_out))
         folds = folds[: np.searchsorted(np.cumsum([len(scored) for _, scored in folds]), ENOUGH_HELD_OUT) + 1]

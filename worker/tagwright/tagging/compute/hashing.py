@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel, prefetch, unsigned
+from tagwright.tagging.compute.kernels import lean_kernel, unsigned
 
 SEED = np.uint64(0xCBF29CE484222325)
 _PRIME = np.uint64(0x100000001B3)
@@ -76,10 +76,15 @@ def find_all(
     mask = len(slots) - 1
     for begin in range(0, len(wanted), _TOGETHER):
         some, found = wanted[begin : begin + _TOGETHER], rows[begin:]
+        # The first two loops have no branches. Most keys are in their first slot, and -2 marks the others.
         for at in range(len(some)):
-            prefetch(keys, slots[unsigned(first_slot(some[at], mask))])
+            found[at] = slots[unsigned(first_slot(some[at], mask))]
+        for at in range(len(some) if len(keys) else 0):
+            row = found[at]
+            found[at] = row if (row < 0) | (keys[unsigned(max(row, 0))] == some[at]) else -2
         for at in range(len(some)):
-            found[at] = find(keys, slots, some[at])
+            if found[at] == -2:
+                found[at] = find(keys, slots, some[at])
 
 
 @lean_kernel

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tagwright.tagging.text.characters import code_points
-from tagwright.tagging.text.tokens.word_starts import word_starts
+from tagwright.tagging.text.tokens.word_starts import Segmenter, Unspaced, by_jieba, find_unspaced, word_starts
 
 # The steps are imported on first use. They load Numba, which a process that only moves texts about can do without.
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ class Batch:
     def __init__(self, texts: Sequence[Text], stop_words: frozenset[str] = frozenset()) -> None:
         self.texts = texts
         self.stop_words = stop_words
+        self._recut: dict[Segmenter, Tokens] = {}
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -85,6 +86,21 @@ class Batch:
 
         return tokenise(self.points, self._edges, self._cuts)
 
+    def script_tokens_by(self, segmenter: Segmenter) -> "Tokens":
+        """As `script_tokens`, with another segmenter for Chinese."""
+        from tagwright.tagging.text.tokens.tokeniser import tokenise
+
+        if not self.unspaced.chinese.any():
+            return self.script_tokens
+        if segmenter not in self._recut:
+            cuts = word_starts(self.points, self._edges, self.unspaced, segmenter)
+            self._recut[segmenter] = tokenise(self.points, self._edges, cuts)
+        return self._recut[segmenter]
+
+    @_Once
+    def unspaced(self) -> Unspaced:
+        return find_unspaced(self.points, self._edges, len(_SEPARATOR))
+
     @_Once
     def tokens(self) -> "Tokens":
         """The words as each text's language reads them. For most languages they are the `script_tokens`."""
@@ -97,7 +113,7 @@ class Batch:
         return self._word_starts()
 
     def _word_starts(self) -> NDArray[np.uint8]:  # [points]
-        return word_starts(self.points, self._edges, len(_SEPARATOR))
+        return word_starts(self.points, self._edges, self.unspaced, by_jieba)
 
     @_Once
     def language_numbers(self) -> NDArray[np.int8]:

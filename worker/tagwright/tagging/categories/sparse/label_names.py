@@ -23,15 +23,16 @@ def name_texts(labels: Sequence[str]) -> list[Text]:
     return [Text("", label.rstrip("/").rpartition("/")[2].replace("_", " ")) for label in labels]
 
 
-def name_keys(labels: Sequence[str]) -> NDArray[np.uint64]:
-    return np.unique(count_terms(Batch(name_texts(labels)), triples=False).key)
+def name_keys(labels: Sequence[str], terms_format: int) -> NDArray[np.uint64]:
+    return np.unique(count_terms(Batch(name_texts(labels)), False, terms_format).key)
 
 
 class Names:
     def __init__(self, labels: Sequence[str], features: Features, rows: Rows) -> None:
         """`features` begins with `name_keys`, and `rows` are the training documents."""
-        count, terms = len(labels), len(name_keys(labels))
-        own = Features(features.keys[:terms], features.rarity[:terms], triples=False).all_rows(name_texts(labels))
+        count, terms = len(labels), len(name_keys(labels, features.terms_format))
+        known = Features(features.keys[:terms], features.rarity[:terms], False, features.terms_format)
+        own = known.all_rows(name_texts(labels))
         cell = GROUP_OF_KIND[kinds(features.keys[own.column])] * count + np.repeat(range(count), np.diff(own.first))
         rarity = features.rarity[own.column]
         totals = np.bincount(cell, rarity, minlength=3 * count)

@@ -1,11 +1,11 @@
 """Sparse weights, kept by term, so that a text costs only as much as its own terms."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.kernels import AHEAD, kernel, lean_kernel, prefetch, unsigned
 from tagwright.tagging.compute.model_arrays import Arrays
 
 if TYPE_CHECKING:
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float32]
 
 # A term with weights in one of this many cells is quicker as a whole row.
-FILLED_OUT_FROM = 4
+FILLED_OUT_FROM = 6
+# A whole row is a number of vectors of this many floats.
+_LANES: Final = 16
 
 
 class Postings(NamedTuple):
@@ -44,7 +46,7 @@ class Postings(NamedTuple):
 
     def filled_out(self, cells: int) -> "Postings":
         """The same matrix, with a common term's zeros written out: a whole row is added by vector instructions."""
-        entries = np.diff(self.first).astype(np.int64)
+        entries, cells = np.diff(self.first).astype(np.int64), row_length(cells)
         whole = entries * FILLED_OUT_FROM >= cells
         first = np.append(0, np.where(whole, cells, entries).cumsum()).astype(np.uint32)
         cell, weight = np.zeros(first[-1], np.uint32), np.zeros(first[-1], np.float32)
@@ -52,25 +54,29 @@ class Postings(NamedTuple):
         return Postings(first, cell, weight)
 
 
-@kernel
-def multiply(
-    terms: NDArray[np.int32],
-    amounts: Floats,
-    first: NDArray[np.uint32],
-    cell: NDArray[np.uint32],
-    weight: Floats,
-    sums: Floats,
-) -> None:
-    sums[:] = 0
-    # Gathered in a loop without branches, so that the processor waits for many cache misses at once.
-    spans = np.empty((len(terms), 2), np.uint64)
-    for entry, term in enumerate(terms):
-        spans[entry, 0], spans[entry, 1] = first[term], first[term + 1]
-    for entry, amount in enumerate(amounts):
-        begin, stop = spans[entry, 0], spans[entry, 1]
+@lean_kernel
+def row_length(cells: int) -> int:
+    return cells + -cells % _LANES
+
+
+@lean_kernel
+def multiply(terms: NDArray[np.int32], amounts: Floats, postings: Postings, sums: Floats) -> None:
+    """`sums` has a `row_length`. `terms` goes on past the `amounts`, with those that will be asked for next."""
+    first, cell, weight = postings
+    for place in range(len(sums)):
+        sums[place] = 0
+    for entry in range(len(amounts)):
+        prefetch(first, terms[min(entry + 2 * AHEAD, len(terms) - 1)])
+        coming = first[unsigned(terms[min(entry + AHEAD, len(terms) - 1)])]
+        prefetch(weight, coming)
+        prefetch(cell, coming)
+        term, amount = terms[entry], amounts[entry]
+        begin, stop = first[unsigned(term)], first[unsigned(term + 1)]
         if stop - begin == len(sums):
-            for place in range(np.uint64(len(sums))):
-                sums[place] += amount * weight[begin + place]
+            row = weight[begin:stop]
+            for vector in range(len(sums) // _LANES):
+                for lane in range(_LANES):
+                    sums[unsigned(vector * _LANES + lane)] += amount * row[unsigned(vector * _LANES + lane)]
         else:
             for at in range(begin, stop):
                 sums[cell[at]] += amount * weight[at]

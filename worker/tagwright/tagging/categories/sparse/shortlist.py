@@ -5,9 +5,9 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.categories.sparse.postings import Floats, Postings, multiply
+from tagwright.tagging.categories.sparse.postings import Floats, Postings, multiply, row_length
 from tagwright.tagging.categories.sparse.term_vectors import Rows
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.kernels import kernel, lean_kernel, unsigned
 
 # The columns of the evidence. A lead is over the best other label on the shortlist. The NAME_ shares say how much of
 # the label's name the text holds. From COMMONNESS on they come from the label's own row of `Weights.traits`.
@@ -35,7 +35,7 @@ def shortlist(
 ) -> tuple[NDArray[np.int32], Floats]:  # [texts, length] and [texts, length, COLUMNS]
     labels = np.full((len(texts), length), -1, np.int32)
     evidence = np.zeros((len(texts), length, COLUMNS), np.float32)
-    _shortlist(*rows[:4], texts, *weights.learned, *weights.names, weights.bias, weights.traits, labels, evidence)
+    _shortlist(*rows[:4], texts, weights.learned, *weights.names, weights.bias, weights.traits, labels, evidence)
     return labels, evidence
 
 
@@ -46,9 +46,7 @@ def _shortlist(
     value: Floats,
     in_title: NDArray[np.int64],
     texts: NDArray[np.intp],
-    learned_first: NDArray[np.uint32],
-    learned_cell: NDArray[np.uint32],
-    learned_weight: Floats,
+    postings: Postings,
     name_first: NDArray[np.uint32],
     name_cell: NDArray[np.uint32],
     name_share: Floats,
@@ -58,15 +56,17 @@ def _shortlist(
     evidence: Floats,
 ) -> None:
     count = len(bias)
-    learned, promise = np.empty(2 * count, np.float32), np.empty(count, np.float32)
+    learned, promise = np.empty(row_length(2 * count), np.float32), np.empty(count, np.float32)
     # By cell of the names: the share in the text, the share in its title, and the share times the term's weight.
     held, titled, weighed = np.zeros((3, 3 * count), np.float32)
+    named_terms = np.empty(len(name_first), np.int32)
     for row, text in enumerate(texts):
-        own = slice(first[text], first[text + 1])
-        multiply(column[own], value[own], learned_first, learned_cell, learned_weight, learned)
-        for entry in range(first[text], first[text + 1]):
-            term, amount = column[entry], value[entry]
+        begin, stop, names = first[text], first[text + 1], 0
+        multiply(column[begin:], value[begin:stop], postings, learned)
+        for entry in range(begin, stop):
+            term = column[unsigned(entry)]
             if term < len(name_first) - 1:
+                amount, named_terms[names], names = value[entry], term, names + 1
                 title = np.float32(entry - first[text] < in_title[text])
                 for at in range(name_first[term], name_first[term + 1]):
                     held[name_cell[at]] += name_share[at]
@@ -74,41 +74,40 @@ def _shortlist(
                     weighed[name_cell[at]] += name_share[at] * amount
 
         for label in range(count):
-            words, parts = held[label], held[count + label]
+            words, parts = held[label], held[unsigned(count + label)]
             name = WORDS_PROMISE * words * words + PARTS_PROMISE * parts * parts + weighed[label]
-            promise[label] = learned[count + label] + MARGIN_PROMISE * (learned[label] + bias[label]) + name
+            promise[label] = learned[unsigned(count + label)] + MARGIN_PROMISE * (learned[label] + bias[label]) + name
         chosen = best_first(promise, labels[row])
 
         text_length = np.log1p(np.float32(first[text + 1] - first[text])) / 2 - 2
         for place in range(chosen):
-            label = labels[row, place]
+            label, own = unsigned(labels[row, place]), evidence[row, place]
+            second, its_traits = unsigned(count + labels[row, place]), traits[label]
             # A name of one word has no phrases.
-            single = traits[label, NAME_LENGTH - COMMONNESS] == 0
-            phrases = label if single else 2 * count + label
-            named = min(held[label], held[phrases]) > WHOLE
-            evidence[row, place, MARGIN] = learned[label] + bias[label]
-            evidence[row, place, LIKENESS] = 4 * learned[count + label]
-            evidence[row, place, TEXT_LENGTH] = text_length
-            evidence[row, place, NAME_WORDS] = held[label]
-            evidence[row, place, NAME_PARTS] = max(held[count + label], held[label])
-            evidence[row, place, NAME_PHRASES] = held[phrases]
-            evidence[row, place, NAME_IN_TITLE] = max(titled[count + label], titled[label])
-            evidence[row, place, NAME_WEIGHT] = 4 * weighed[label]
-            evidence[row, place, NAMED] = named
-            evidence[row, place, NAMED_IN_TITLE] = min(titled[label], titled[phrases]) > WHOLE
-            evidence[row, place, NAME_TRUST] = 2 * named * traits[label, NAME_PRECISION - COMMONNESS]
-            for trait in range(traits.shape[1]):
-                evidence[row, place, COMMONNESS + trait] = traits[label, trait]
+            phrases = label if its_traits[NAME_LENGTH - COMMONNESS] == 0 else unsigned(2 * count + labels[row, place])
+            words, named = held[label], min(held[label], held[phrases]) > WHOLE
+            own[MARGIN] = learned[label] + bias[label]
+            own[LIKENESS] = 4 * learned[second]
+            own[TEXT_LENGTH] = text_length
+            own[NAME_WORDS] = words
+            own[NAME_PARTS] = max(held[second], words)
+            own[NAME_PHRASES] = held[phrases]
+            own[NAME_IN_TITLE] = max(titled[second], titled[label])
+            own[NAME_WEIGHT] = 4 * weighed[label]
+            own[NAMED] = named
+            own[NAMED_IN_TITLE] = min(titled[label], titled[phrases]) > WHOLE
+            own[NAME_TRUST] = 2 * named * its_traits[NAME_PRECISION - COMMONNESS]
+            for trait in range(COLUMNS - COMMONNESS):
+                own[COMMONNESS + trait] = its_traits[trait]
         _leads(evidence[row, :chosen], MARGIN, MARGIN_LEAD)
         _leads(evidence[row, :chosen], LIKENESS, LIKENESS_LEAD)
 
-        for term in column[first[text] : first[text + 1]]:
-            if term < len(name_first) - 1:
-                for at in range(name_first[term], name_first[term + 1]):
-                    held[name_cell[at]] = titled[name_cell[at]] = weighed[name_cell[at]] = 0
+        for term in named_terms[:names]:
+            for at in range(name_first[term], name_first[term + 1]):
+                held[name_cell[at]] = titled[name_cell[at]] = weighed[name_cell[at]] = 0
 
 
-@kernel
+@lean_kernel
 def best_first(promise: Floats, labels: NDArray[np.int32]) -> int:
     """Fill `labels` with the most promising, best first, and return how many there are."""
     chosen, bar = 0, np.float32(-np.inf)
@@ -116,8 +115,8 @@ def best_first(promise: Floats, labels: NDArray[np.int32]) -> int:
         if promise[label] > bar:
             chosen = min(chosen + 1, len(labels))
             place = chosen - 1
-            while place and promise[labels[place - 1]] < promise[label]:
-                labels[place] = labels[place - 1]
+            while place and promise[unsigned(labels[unsigned(place - 1)])] < promise[label]:
+                labels[unsigned(place)] = labels[unsigned(place - 1)]
                 place -= 1
             labels[place] = label
             if chosen == len(labels):
@@ -125,7 +124,7 @@ def best_first(promise: Floats, labels: NDArray[np.int32]) -> int:
     return chosen
 
 
-@kernel
+@lean_kernel
 def _leads(evidence: Floats, score: int, lead: int) -> None:
     if len(evidence) < 2:
         return

@@ -7,9 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.errors import TagwrightError
-from tagwright.tagging.categories.sparse.terms import KIND_BITS, PHRASE, TERMS_FORMAT, WORD, count_terms, kinds
-from tagwright.tagging.compute.hashing import find, first_slot, table
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.categories.sparse.terms import (
+    BY_JIEBA,
+    KIND_BITS,
+    PHRASE,
+    TERMS_FORMATS,
+    WORD,
+    count_terms,
+    kinds,
+)
+from tagwright.tagging.compute.hashing import table
+from tagwright.tagging.compute.kernels import AHEAD, lean_kernel, prefetch, unsigned
 from tagwright.tagging.text.batch import Batch, Text, batches_of
 
 if TYPE_CHECKING:
@@ -47,9 +55,9 @@ class Rows(NamedTuple):
 class Features:
     """The terms that training saw, each with a weight for its rarity and kind."""
 
-    def __init__(self, keys: NDArray[np.uint64], rarity: NDArray[np.float32], triples: bool) -> None:
-        self.keys, self.rarity, self.triples = keys, rarity, triples
-        self.slots = table(keys).slots
+    def __init__(self, keys: NDArray[np.uint64], rarity: NDArray[np.float32], triples: bool, terms_format: int) -> None:
+        self.keys, self.rarity, self.triples, self.terms_format = keys, rarity, triples, terms_format
+        self._table = table(keys)
         # By kind: an unknown term is as rare as the rarest word.
         self.unseen = rarity[kinds(keys) == WORD].max(initial=1) * KIND_WEIGHTS
 
@@ -57,13 +65,19 @@ class Features:
         return len(self.keys)
 
     @classmethod
-    def learn(cls, texts: Sequence[Text], triples: bool = False, first: NDArray[np.uint64] | None = None) -> "Features":
+    def learn(
+        cls,
+        texts: Sequence[Text],
+        triples: bool = False,
+        first: NDArray[np.uint64] | None = None,
+        terms_format: int = BY_JIEBA,
+    ) -> "Features":
         """The terms in `first` come first and are kept even if no text has them. The others follow, commonest first."""
         first = np.empty(0, np.uint64) if first is None else first
         keys, uses = first, np.zeros(len(first))
         waiting: list[NDArray[np.uint64]] = []
         for batch in batches(texts):
-            waiting.append(count_terms(batch, triples).key.copy())
+            waiting.append(count_terms(batch, triples, terms_format).key.copy())
             if sum(map(len, waiting)) > len(keys):
                 keys, uses = _tally(keys, uses, waiting)
         keys, uses = _tally(keys, uses, waiting)
@@ -73,37 +87,37 @@ class Features:
         kept = np.flatnonzero(wanted | (uses > (kinds(keys) == PHRASE)))
         kept = kept[np.lexsort((-uses[kept], ~wanted[kept]))][: MOST_TERMS + len(first)]
         rarity = (1 + np.log((1 + len(texts)) / (1 + uses[kept]))) * KIND_WEIGHTS[kinds(keys[kept])]
-        return cls(keys[kept], rarity.astype(np.float32), triples)
+        return cls(keys[kept], rarity.astype(np.float32), triples, terms_format)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
             "term_keys": self.keys,
             "term_rarity": self.rarity,
             "triples": np.array([self.triples]),
-            "terms_format": np.array([TERMS_FORMAT]),
+            "terms_format": np.array([self.terms_format]),
         }
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Features":
-        if arrays.get("terms_format") != TERMS_FORMAT:
+        if (found := int(arrays.get("terms_format", np.zeros(1))[0])) not in TERMS_FORMATS:
             raise TagwrightError("This model was made by a Tagwright that reads text differently. Train it again.")
-        return cls(arrays["term_keys"], arrays["term_rarity"], bool(arrays["triples"][0]))
+        return cls(arrays["term_keys"], arrays["term_rarity"], bool(arrays["triples"][0]), found)
 
     def only(self, kept: NDArray[np.bool_]) -> "Features":
         """Leaving out phrases changes no other value in `rows`, since they are no part of a text's length."""
-        return Features(self.keys[kept], self.rarity[kept], self.triples)
+        return Features(self.keys[kept], self.rarity[kept], self.triples, self.terms_format)
 
     def commonest(self, count: int, phrases: bool) -> "Features":
         wanted = (kinds(self.keys) != PHRASE) | phrases
         return self.only(wanted & (wanted.cumsum() <= count))
 
     def rows(self, batch: Batch) -> Rows:
-        terms = count_terms(batch, self.triples)
+        terms = count_terms(batch, self.triples, self.terms_format)
         room, texts = len(terms.key), len(batch)
         first, in_title, known = np.zeros(texts + 1, np.int64), np.zeros(texts, np.int64), np.zeros(texts, np.bool_)
-        column, value = np.empty(room, np.int32), np.empty(room, np.float32)
+        column, value = self._table.rows(terms.key), np.empty(room, np.float32)
         if len(self):
-            _weigh(*terms, self.keys, self.slots, self.rarity, self.unseen, first, column, value, in_title, known)
+            _weigh(*terms, self.rarity, self.unseen, first, column, value, in_title, known)
         return Rows(first, column[: first[-1]], value[: first[-1]], in_title, known)
 
     def all_rows(self, texts: Sequence[Text], progress: Callable[[str, int, int], None] | None = None) -> Rows:
@@ -141,14 +155,12 @@ def _tally(
     return keys, uses
 
 
-@kernel
+@lean_kernel
 def _weigh(
     first_term: NDArray[np.int64],
     key: NDArray[np.uint64],
     count: NDArray[np.int32],
     title_terms: NDArray[np.int64],
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
     rarity: NDArray[np.float32],
     unseen: NDArray[np.float32],
     first: NDArray[np.int64],
@@ -157,34 +169,26 @@ def _weigh(
     in_title: NDArray[np.int64],
     known: NDArray[np.bool_],
 ) -> None:
-    mask, entry = len(slots) - 1, 0
+    """`column` comes with each term's row, or -1, and the unknown terms are squeezed out of it."""
+    entry = 0
     for text in range(len(known)):
         begin, stop = first_term[text], first_term[text + 1]
-        # Loops without branches let the processor wait for many cache misses at once. Most terms are in their first
-        # slot; -2 marks the others.
-        for term in range(begin, stop):
-            column[term] = slots[first_slot(key[term], mask)]
-        for term in range(begin, stop):
-            row = column[term]
-            column[term] = row if (row < 0) | (keys[max(row, 0)] == key[term]) else -2
-        for term in range(begin, stop):
-            if column[term] == -2:
-                column[term] = find(keys, slots, key[term])
-
-        length, words, title_stop = 0.0, 0, begin + title_terms[text]
-        for term in range(begin, stop):
-            row, kind, titled = column[term], np.int64(key[term] & KIND_BITS), term < title_stop
-            found, listed = row >= 0, rarity[max(row, 0)]
+        length, words, titles, title_stop = 0.0, 0, 0, begin + title_terms[text]
+        for number in range(begin, stop):
+            prefetch(rarity, column[unsigned(min(number + AHEAD, len(column) - 1))])
+            term = unsigned(number)
+            row, kind, titled = column[term], key[term] & KIND_BITS, number < title_stop
+            found, listed = row >= 0, rarity[unsigned(max(row, 0))]
+            unlisted = unseen[kind]
             repeats = count[term] * (1 + SATURATION) / (count[term] + SATURATION)
-            weight = (repeats + TITLE_BONUS * titled) * (listed if found else unseen[kind])
+            weight = (repeats + TITLE_BONUS * titled) * (listed if found else unlisted)
             # Unknown words count towards the length, so a text that is mostly unknown scores little.
             length += weight * weight * (kind != PHRASE)
             words += found & (kind == WORD)
-            column[entry], value[entry] = row, weight
+            column[unsigned(entry)], value[unsigned(entry)] = row, weight
             entry += found
-            if titled:
-                in_title[text] += found
+            titles += found & titled
         scale = np.float32(1 / np.sqrt(length))
         for at in range(first[text], entry):
-            value[at] *= scale
-        first[text + 1], known[text] = entry, words > 0
+            value[unsigned(at)] *= scale
+        first[text + 1], in_title[text], known[text] = entry, titles, words > 0

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.sparse.clusters import clusters
-from tagwright.tagging.compute.hashing import SEED, find, find_slot, table_size, with_character, with_word
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.categories.sparse.longest_match import classifier_tokens
+from tagwright.tagging.compute.hashing import SEED, find, first_slot, table_size, with_character, with_word
+from tagwright.tagging.compute.kernels import kernel, lean_kernel, unsigned, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.characters import characters
@@ -20,8 +21,10 @@ from tagwright.tagging.text.characters import characters
 WORD, MARK, PART, PHRASE, CHINESE_PART = range(5)
 KIND_BITS: Final = np.uint64(7)
 STEM_LETTERS: Final = 5
-# Models hold only the keys. Raise this when a text would get other keys, so that older models are refused.
-TERMS_FORMAT = 1
+# Models hold only the keys, so other keys for a text need a new format. The two differ in Chinese. The second is made in
+# a third of the time, with no phrases and without the finest clusters. Only `linear` learns as well from it.
+BY_JIEBA, BY_LONGEST_MATCH = TERMS_FORMATS = 1, 2
+_LEVELS_USED: Final = 2
 
 
 class Terms(NamedTuple):
@@ -31,15 +34,16 @@ class Terms(NamedTuple):
     in_title: NDArray[np.int64]  # [texts] how many of its terms, which come first, are in the title
 
 
-def count_terms(batch: Batch, triples: bool) -> Terms:
-    tokens = batch.script_tokens
+def count_terms(batch: Batch, triples: bool, terms_format: int = BY_JIEBA) -> Terms:
+    tokens = classifier_tokens(batch, terms_format == BY_LONGEST_MATCH)
     chinese = bool(np.bitwise_or.reduce(tokens.flags) & f.HAN)
     groups = clusters(chinese)
     # A token gives at most a word, a pair, a triple, a stem, its clusters, and two parts for each Chinese character.
     room = (4 + groups.numbers.shape[1]) * len(tokens.hash) + 2 * chinese * len(batch.points)
     first, in_title = np.zeros(len(batch) + 1, np.int64), np.zeros(len(batch), np.int64)
     key, count = np.empty(room, np.uint64), np.empty(room, np.int32)
-    _count(batch.points, characters().folded, *tokens, *groups, triples, first, key, count, in_title)
+    matched = batch.unspaced.chinese & (terms_format == BY_LONGEST_MATCH)
+    _count(batch.points, characters().folded, *tokens, *groups, matched, triples, first, key, count, in_title)
     return Terms(first, key[: first[-1]], count[: first[-1]], in_title)
 
 
@@ -64,21 +68,25 @@ def _count(
     cluster_keys: NDArray[np.uint64],
     cluster_slots: NDArray[np.int32],
     cluster_numbers: NDArray[np.uint16],
+    matched: NDArray[np.bool_],  # [titles and bodies] cut by the longest match
     triples: bool,
     first: NDArray[np.int64],
     key: NDArray[np.uint64],
     count: NDArray[np.int32],
     in_title: NDArray[np.int64],
 ) -> None:
+    slots = np.empty(0, np.int32)
     for text in range(len(in_title)):
         keys, counts = key[first[text] :], count[first[text] :]
         written = title_written = 0
         last = last_pair = np.uint64(0)
         for token in range(first_token[text], first_token[text + 1]):
             begin, stop, word, flag = np.int64(start[token]), np.int64(end[token]), hashes[token], flags[token]
+            brief = False
             if flag & f.HAN:
+                brief = matched[2 * text + (not flag & f.TITLE)]
                 listed = find(cluster_keys, cluster_slots, word)
-                for level in range(cluster_numbers.shape[1] if listed >= 0 else 0):
+                for level in range(0 if listed < 0 else _LEVELS_USED if brief else cluster_numbers.shape[1]):
                     keys[written] = _term(with_word(SEED, np.uint64(cluster_numbers[listed, level])), CHINESE_PART)
                     written += 1
                 for at in range(begin, stop):
@@ -108,7 +116,7 @@ def _count(
             keys[written] = _term(word, MARK if flag & (f.NUMBER | f.SYMBOL) else WORD)
             written += 1
             alone, pair = with_word(SEED, word), np.uint64(0)
-            if not flag & f.BREAK:
+            if not brief and not flag & f.BREAK:
                 pair = with_word(last, word)
                 keys[written] = _term(pair, PHRASE)
                 written += 1
@@ -119,16 +127,36 @@ def _count(
             if flag & f.TITLE:
                 title_written = written
 
-        # Repeats are squeezed out in place. A roomy table spares most second probes.
-        slots = np.full(table_size(2 * written), -1, np.int32)
-        distinct = 0
-        for at in range(written):
-            slot = find_slot(keys, slots, len(slots) - 1, keys[at])
-            if slots[slot] < 0:
-                slots[slot], keys[distinct], counts[distinct] = distinct, keys[at], 1
-                distinct += 1
-            else:
-                counts[slots[slot]] += 1
-            if at < title_written:
-                in_title[text] = distinct
+        # A roomy table spares most second probes.
+        size = table_size(2 * written)
+        if size > len(slots):
+            slots = np.empty(size, np.int32)
+        distinct, in_title[text] = _squeeze(keys[:written], counts, title_written, slots[:size])
         first[text + 1] = first[text] + distinct
+
+
+@lean_kernel
+def _squeeze(
+    keys: NDArray[np.uint64], counts: NDArray[np.int32], titled: int, slots: NDArray[np.int32]
+) -> tuple[int, int]:
+    """Count repeats and take them out. Gives the number of distinct keys: in all, and among the first `titled`.
+
+    Whether a key is new cannot be predicted, so nothing branches on it.
+    """
+    mask, distinct, in_title = len(slots) - 1, 0, 0
+    for slot in range(len(slots)):
+        slots[slot] = -1
+    for at in range(len(keys)):
+        key = keys[at]
+        slot = first_slot(key, mask)
+        row = wide(slots[unsigned(slot)])
+        while (row >= 0) & (keys[unsigned(max(row, 0))] != key):
+            slot = (slot + 1) & mask
+            row = wide(slots[unsigned(slot)])
+        counts[unsigned(distinct)] = 0
+        own = unsigned(distinct if row < 0 else row)
+        slots[unsigned(slot)], keys[own] = own, key
+        counts[own] += 1
+        distinct += row < 0
+        in_title = distinct if at < titled else in_title
+    return distinct, in_title

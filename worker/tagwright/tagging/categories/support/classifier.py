@@ -71,7 +71,7 @@ class Classifier(Method[ClassifierOptionsT]):
         self.thresholds = np.array(decisions.thresholds)
         self.gate = None if options.label_foreign else decisions.gate
         if self.gate:
-            self.familiar = FamiliarWords(**load_arrays(options.model, WORDS_FILE))
+            self.familiar = FamiliarWords.from_arrays(load_arrays(options.model, WORDS_FILE))
 
     @classmethod
     @abstractmethod

@@ -10,9 +10,11 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagwright.tagging.categories.sparse.longest_match import classifier_tokens
 from tagwright.tagging.categories.sparse.term_vectors import batches
-from tagwright.tagging.compute.hashing import find, table, with_character
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.hashing import Table, find_all, table, with_character
+from tagwright.tagging.compute.kernels import kernel, lean_kernel, unsigned
+from tagwright.tagging.compute.model_arrays import Arrays
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
 
@@ -45,13 +47,22 @@ class Familiarity(NamedTuple):
 
 
 class FamiliarWords:
-    def __init__(self, hashes: NDArray[np.uint64], scores: NDArray[np.float32]) -> None:
-        """A stop word's score is NaN."""
-        self.hashes, self.scores, self.slots = hashes, scores, table(hashes).slots
+    def __init__(self, hashes: NDArray[np.uint64], scores: NDArray[np.float32], matched: bool = True) -> None:
+        """A stop word's score is NaN. `matched` is as for `classifier_tokens`."""
+        self.known, self.scores, self.matched = table(hashes), scores, matched
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "FamiliarWords":
+        return cls(arrays["hashes"], arrays["scores"], "matched" in arrays)
+
+    def arrays(self) -> Arrays:
+        return {"hashes": self.known.keys, "scores": self.scores, "matched": np.array([True])}
 
     def of(self, batch: Batch) -> Familiarity:
-        tokens, found = batch.script_tokens, Familiarity.empty(len(batch))
-        _average(tokens.first, tokens.hash, tokens.flags, self.hashes, self.slots, self.scores, *found)
+        tokens, found = classifier_tokens(batch, self.matched), Familiarity.empty(len(batch))
+        _average(
+            tokens.first, tokens.hash, tokens.flags, self.known, self.scores, np.empty(WORDS_READ, np.int32), *found
+        )
         return found
 
 
@@ -70,7 +81,7 @@ class WordCounts(NamedTuple):
 
     @classmethod
     def _of_batch(cls, batch: Batch) -> "WordCounts":
-        tokens, words = batch.script_tokens, batch.words
+        tokens, words = classifier_tokens(batch, True), batch.words
         hashes, first, of_token = np.unique(tokens.hash, return_index=True, return_inverse=True)
         owner = np.repeat(np.arange(len(batch), dtype=np.int64), np.diff(tokens.first))
         pairs = np.sort(owner * len(hashes) + of_token)
@@ -110,29 +121,29 @@ def _plurals(hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     return plurals
 
 
-@kernel
+@lean_kernel
 def _average(
     first: NDArray[np.int32],
     hashes: NDArray[np.uint64],
     flags: NDArray[np.uint16],
-    keys: NDArray[np.uint64],
-    slots: NDArray[np.int32],
+    words_known: Table,
     scores: NDArray[np.float32],
+    rows: NDArray[np.int32],
     mean: NDArray[np.float32],
     words: NDArray[np.float32],
     any_known: NDArray[np.bool_],
 ) -> None:
     for text in range(len(mean)):
         total, known, unknown = 0.0, 0, 0
-        for token in range(first[text], min(first[text + 1], first[text] + WORDS_READ)):
-            if not flags[token] & NO_WORD:
-                row = find(keys, slots, hashes[token])
-                if row < 0:
-                    unknown += 1
-                else:
-                    counts = scores[row] == scores[row]
-                    total += scores[row] if counts else 0.0
-                    known += counts
+        own = slice(first[text], min(first[text + 1], first[text] + WORDS_READ))
+        find_all(words_known.keys, words_known.slots, hashes[own], rows)
+        for at, flag in enumerate(flags[own]):
+            is_word, row = flag & NO_WORD == 0, rows[at]
+            score = scores[unsigned(max(row, 0))] if len(scores) else np.float32(0)
+            counts = is_word & (row >= 0) & (score == score)
+            total += float(score) if counts else 0.0
+            known += counts
+            unknown += is_word & (row < 0)
         weight = known + UNKNOWN_WEIGHT * unknown
         mean[text] = (total + UNKNOWN_SCORE * UNKNOWN_WEIGHT * unknown) / weight if weight else 0.0
         words[text], any_known[text] = weight, known > 0

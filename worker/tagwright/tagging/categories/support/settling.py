@@ -41,7 +41,7 @@ def settle(task: Task, fit: Fit, precision: float | None) -> dict[str, Any]:
     chances = calibration.probabilities(fit.scores)
 
     words, found = learn_words(task, fit.rows)
-    save_arrays(task.out, {"hashes": words.hashes, "scores": words.scores}, WORDS_FILE)
+    save_arrays(task.out, words.arrays(), WORDS_FILE)
     negative = task.negative[fit.rows]
     own = ~negative | negative.all()
     right = truth[np.arange(len(truth)), chances.argmax(axis=1)] & chances.any(axis=1)

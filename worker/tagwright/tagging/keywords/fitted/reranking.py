@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import table
+from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.keywords.fitted.first_ranking import Mentions, log_totals, mentions
 from tagwright.tagging.keywords.fitted.keyword_table import Keyword, final_names, read_keywords, write_keywords
 from tagwright.tagging.keywords.ranker import network
@@ -50,14 +51,14 @@ class Inputs:
 
     def __init__(self, phrases: SharedPhrases) -> None:
         self.known = table(phrases.keys)
-        self._traits = np.ascontiguousarray(phrases.traits.T)
+        self._traits = np.ascontiguousarray(phrases.traits, np.float32)
 
     def describe(self, batch: Batch, placed: Placed, found: Mentions, phrase: NDArray[np.int32]) -> NDArray[np.float32]:
         """[strips, inputs, STRIP]. `phrase` holds each mention's row among the shared phrases, or -1."""
         candidates, flags, rows = batch.candidates, batch.tokens.flags, found.evidence.candidate
         first, length, count = candidates.token[rows], candidates.length[rows], candidates.count[rows].clip(1)
         opening, closing = placed.fit[first], placed.fit[first + length - 1]
-        described = np.zeros((TEXT_INPUTS + len(self._traits), len(rows) + -len(rows) % network.STRIP), np.float32)
+        described = np.empty((TEXT_INPUTS, len(rows)), np.float32)
         for at, values in enumerate(
             (
                 found.share.clip(-12),
@@ -72,11 +73,23 @@ class Inputs:
                 np.log(np.diff(batch.tokens.first).clip(20, 5000).astype(np.float32))[found.evidence.text],
             )
         ):
-            described[at, : len(rows)] = values
-        described[TEXT_INPUTS:, : len(rows)] = self._traits.take(phrase, axis=1)
-        out = network.strips(len(described), len(rows))
-        out[:] = described.reshape(len(described), -1, network.STRIP).swapaxes(0, 1)
+            described[at] = values
+        out = network.strips(TEXT_INPUTS + self._traits.shape[1], len(rows))
+        _arrange(described, self._traits, phrase, out)
         return out
+
+
+@lean_kernel
+def _arrange(
+    described: NDArray[np.float32], traits: NDArray[np.float32], phrase: NDArray[np.int32], out: NDArray[np.float32]
+) -> None:
+    assert out.shape[2] == network.STRIP
+    for row in range(len(phrase)):
+        own, at, its_traits = out[row // network.STRIP], row % network.STRIP, traits[phrase[row]]
+        for column in range(TEXT_INPUTS):
+            own[column, at] = described[column, row]
+        for column in range(len(its_traits)):
+            own[TEXT_INPUTS + column, at] = its_traits[column]
 
 
 class Reranker:

@@ -30,9 +30,16 @@ _RULES = (
     *pages.RULES,
     WRAPPED,
 )
-_LATER = (BROKEN_WORD, unicode_form.WIDE_LETTERS, UNSPACED_SCRIPTS.sign, secret_values.SIGN, random_strings.SIGN)
+_LATER = (
+    BROKEN_WORD,
+    unicode_form.WIDE_LETTERS,
+    UNSPACED_SCRIPTS.sign,
+    secret_values.SIGN,
+    random_strings.SIGN,
+    unicode_form.UNUSUAL,
+)
 _SIGNS = Signs([*(rule.sign for rule in _RULES), *_LATER])
-_BROKEN_WORD, _WIDE_LETTERS, _UNSPACED, _CUE, _RANDOM = range(len(_RULES), len(_RULES) + len(_LATER))
+_BROKEN_WORD, _WIDE_LETTERS, _UNSPACED, _CUE, _RANDOM, _UNUSUAL = range(len(_RULES), len(_RULES) + len(_LATER))
 
 
 def plain_parts(title: str, body: str, language: str | None = None) -> tuple[str, str]:
@@ -41,7 +48,9 @@ def plain_parts(title: str, body: str, language: str | None = None) -> tuple[str
     both = f"{title}\0\n{body}"
     found = _SIGNS.found(both)
     if not found:
-        return (title, body) if both.isascii() else (unicode_form.normal(title), unicode_form.normal(body))
+        return (title, body) if both.isascii() else (unicode_form.narrowed(title), unicode_form.narrowed(body))
+    if found == [_UNUSUAL]:
+        return unicode_form.normal(title), unicode_form.normal(body)
     title, in_title = _cleaned(title, _SIGNS.found(title) if title else (), language)
     body, in_body = _cleaned(body, found, language)
     has_cue = _CUE in in_title or _CUE in in_body

@@ -1,5 +1,8 @@
 """Where words begin in the scripts that have no spaces."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,20 +16,37 @@ _JAPANESE_SHARE = 0.05
 _PIECE = 50_000
 
 
-def word_starts(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) -> NDArray[np.uint8]:  # [points]
+# From the code points of Chinese text to whether a word starts at each.
+Segmenter = Callable[[NDArray[np.uint32]], NDArray[np.bool_]]
+
+
+class Unspaced(NamedTuple):
+    """Which titles and bodies need a segmenter."""
+
+    chinese: NDArray[np.bool_]  # [parts]
+    thai: NDArray[np.bool_]  # [parts]
+
+
+def find_unspaced(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) -> Unspaced:
     """`edges` is where each title and body starts. Each ends in `gap` line breaks."""
+    if points.max(initial=0) < _THAI[0]:
+        return Unspaced(*np.zeros((2, len(edges) - 1), np.bool_))
+    thai, hiragana, han = (_count(points, edges, *block) for block in (_THAI, _HIRAGANA, _HAN))
+    return Unspaced((han > 0) & (hiragana <= _JAPANESE_SHARE * (np.diff(edges) - gap)), thai > 0)
+
+
+def _count(points: NDArray[np.uint32], edges: NDArray[np.int64], low: int, high: int) -> NDArray[np.intp]:  # [parts]
+    return np.diff(((points >= low) & (points <= high)).nonzero()[0].searchsorted(edges))
+
+
+def word_starts(
+    points: NDArray[np.uint32], edges: NDArray[np.int64], unspaced: Unspaced, segmenter: Segmenter
+) -> NDArray[np.uint8]:  # [points]
     starts = np.zeros(len(points), np.uint8)
-    far = (points >= _THAI[0]).nonzero()[0]
-    if not len(far):
-        return starts
-    letters, lengths = points[far], np.diff(edges)
-    thai, hiragana, han = (
-        np.diff(far[(letters >= low) & (letters <= high)].searchsorted(edges)) for low, high in (_THAI, _HIRAGANA, _HAN)
-    )
-    if (chinese := (han > 0) & (hiragana <= _JAPANESE_SHARE * (lengths - gap))).any():
-        own = chinese.repeat(lengths)
-        starts[own] = _chinese_starts(points[own])
-    for part in thai.nonzero()[0].tolist():
+    if unspaced.chinese.any():
+        own = unspaced.chinese.repeat(np.diff(edges))
+        starts[own] = segmenter(points[own])
+    for part in unspaced.thai.nonzero()[0].tolist():
         from tagwright.tagging.text.tokens.unspaced import cut_by_lexicon
 
         span = slice(edges[part], edges[part + 1])
@@ -36,8 +56,8 @@ def word_starts(points: NDArray[np.uint32], edges: NDArray[np.int64], gap: int) 
     return starts
 
 
-def _chinese_starts(points: NDArray[np.uint32]) -> NDArray[np.bool_]:  # [points]
-    """By jieba's algorithm. Its dictionary is simplified, so it is given that form."""
+def by_jieba(points: NDArray[np.uint32]) -> NDArray[np.bool_]:  # [points]
+    """Its dictionary is simplified, so it is given that form."""
     import rjieba
 
     text, starts = string(characters().folded.take(points)), np.zeros(len(points), np.bool_)
