@@ -1,5 +1,6 @@
 """How work is spread over cores: a process for each, with one thread in it."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,9 +23,11 @@ def keep_freed_memory() -> None:
     """Make glibc keep a batch's arrays for the next batch. Faulting them in again takes an eighth of tagging's time.
 
     It keeps twice the largest block that it has freed, up to 32 MB (see mallopt(3)), and this one is never touched.
+    Python's collector is also told to let a batch's objects come and go, where it would look at them many times over.
     That lasts for the whole process, so only our own commands call this.
     """
     bytes(30 << 20)
+    gc.set_threshold(100_000)
 
 
 def depend_on_parent(*ignored: signal.Signals) -> None:

@@ -18,7 +18,8 @@ import org.opensearch.threadpool.ThreadPool;
  */
 final class Dispatcher {
     static final int SENDERS = 4;
-    private static final int BATCH = 250;
+    private static final int SMALLEST_BATCH = 100;
+    private static final int LARGEST_BATCH = 1000;
     private static final int MAX_WAITING = 100_000;
     private static final long QUICK_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long RELAPSE_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -28,6 +29,7 @@ final class Dispatcher {
     private final ThreadPool threads;
     private final Deque<Order.Item> waiting = new ArrayDeque<>();
     private int senders;
+    private int batchSize;
     /** The reason for the pause that is under way, or null. */
     private String paused;
     private int pauseSeconds;
@@ -58,7 +60,9 @@ final class Dispatcher {
                     then.run();
                 });
                 waiting.addAll(order.items);
-                for (int i = 0; i < order.items.size() && senders < SENDERS; i += BATCH / SENDERS, senders++) {
+                // Equal shares, since the service tags on several threads and the bulk waits for the last.
+                batchSize = Math.max(SMALLEST_BATCH, Math.min(LARGEST_BATCH, -Math.floorDiv(-waiting.size(), SENDERS)));
+                for (int i = 0; i < order.items.size() && senders < SENDERS; i += batchSize, senders++) {
                     threads.executor(TagwrightPlugin.NAME).execute(this::send);
                 }
                 return;
@@ -87,10 +91,8 @@ final class Dispatcher {
 
     /** Documents of one index. A sender that gets none has finished. */
     private synchronized List<Order.Item> next() {
-        // A small bulk is shared among the senders, since the service tags on several threads.
-        int size = Math.min(BATCH, Math.max(BATCH / SENDERS, waiting.size() / 2));
         List<Order.Item> batch = new ArrayList<>();
-        while (batch.size() < size && !waiting.isEmpty() && (batch.isEmpty() || waiting.peek().index.equals(batch.get(0).index))) {
+        while (batch.size() < batchSize && !waiting.isEmpty() && (batch.isEmpty() || waiting.peek().index.equals(batch.get(0).index))) {
             batch.add(waiting.poll());
         }
         if (batch.isEmpty()) {

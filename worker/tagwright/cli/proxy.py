@@ -1,7 +1,5 @@
 """`tagwright proxy`: tags documents on their way to the engine."""
 
-import gc
-
 from tagwright.cli.listening import LOOPBACK, Address, Host, Port, url_of
 from tagwright.cli.logs import start_logging
 from tagwright.cli.options import DEFAULT_URL, Json, Url
@@ -28,8 +26,5 @@ def proxy(url: Url = DEFAULT_URL, host: Host = LOOPBACK, port: Port = 9280, as_j
         hosts, tls = anonymous(url)
         # Read-only, because it acts before the engine has said whether the caller may write.
         application = Proxy(hosts, tls, Stamps(Stamper(engine, read_only=True))).application()
-        # A bulk makes many objects and no cycles, and the collector would stop to look at them every few documents.
-        gc.freeze()
-        gc.set_threshold(100_000)
         print(url_of(listener), flush=True)
         run_app(application, sock=listener, print=None, access_log=None, handler_cancellation=True, shutdown_timeout=30)

@@ -1,7 +1,6 @@
 """What a worker process does, whether Celery or the local pool started it."""
 
 import functools
-import gc
 import os
 
 from tagwright.engine.rest import Engine, connect
@@ -23,12 +22,7 @@ def engine_at(url: str) -> Engine:
 
 
 def perform(url: str, task: Task) -> Outcome:
-    # A task makes some hundred thousand objects and no cycles, which the collector would keep looking through.
-    gc.disable()
-    try:
-        return tag_range(engine_at(url), task)
-    finally:
-        gc.enable()
+    return tag_range(engine_at(url), task)
 
 
 def crashed(task: Task, cause: str = "") -> Outcome:

@@ -20,7 +20,7 @@ from tagwright.web.editing.correction_routes import correction_routes
 from tagwright.web.editing.proposal_routes import proposal_routes
 from tagwright.web.editing.review_routes import review_routes
 from tagwright.web.guard import Guard, public
-from tagwright.web.ingest_route import ingest_route
+from tagwright.web.ingest_route import IngestRoute
 from tagwright.web.playground import Playground
 from tagwright.web.problems import answer_problems
 from tagwright.web.search_routes import search_routes
@@ -57,8 +57,6 @@ def build_app(
     answer_problems(app)
     app.include_router(tag_routes(served, tagger, playground))
     app.include_router(status_routes(served, curate, playground, registry))
-    if engine := served.engine if served else engine:
-        app.include_router(ingest_route(engine, served.target if served else None))
     if served:
         app.include_router(search_routes(served))
         if curate:
@@ -72,7 +70,9 @@ def build_app(
         return FileResponse(PAGE / "index.html")
 
     _complete_schema(app, token is not None)
-    return Timing(Guard(app, token), registry)
+    engine = served.engine if served else engine
+    routes = IngestRoute(app, engine, served.target if served else None) if engine else app
+    return Timing(Guard(routes, token), registry)
 
 
 def _complete_schema(app: FastAPI, needs_token: bool) -> None:

@@ -4,11 +4,15 @@ A request is a line of JSON that names the index, and then a line for each docum
 the `selection` that we last gave it. Where that is missing or out of date, it gets the right one and no tags.
 """
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
-from anyio import CapacityLimiter, to_thread
-from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tagwright.engine import alias
 from tagwright.engine.rest import Engine
@@ -54,40 +58,55 @@ class Excerpt(msgspec.Struct, gc=False):
 _head, _excerpts = msgspec.json.Decoder(Head), msgspec.json.Decoder(Excerpt)
 
 
-def ingest_route(engine: Engine, default: str | None) -> APIRouter:
-    """It serves every job of the cluster. `default` is the index of a simulated document that names none."""
-    routes, threads = APIRouter(), CapacityLimiter(THREADS)
-    # Read-only, because the engine has not yet said whether the document's sender may write.
-    stamper = Stamper(engine, read_only=True, in_pipeline=True)
+class IngestRoute:
+    """Answers before `others`, the rest of the API, is asked. Every write waits here, and FastAPI would add a tenth.
 
-    def tags(head: Head, documents: list[Excerpt]) -> dict[str, Any]:
-        if head.format != FORMAT:
-            raise TagwrightError(f"The plugin speaks format {head.format}, and the service {FORMAT}. Build it anew.")
-        if head.index.startswith(alias.PREFIX):
-            # A worker's own write has its tags already, and they may be newer than what we know of the job.
-            return {"selection": Selection(FIELD, [], []), "values": [None] * len(documents)}
-        index = (default or _only_job(engine)) if head.index == NO_INDEX else head.index
-        offered = {path for document in documents for path in document.offered}
-        if (selection := _selection(stamper.pipeline(index), head.selection, offered)) != head.selection:
-            return {"selection": selection}
-        incoming = [Incoming(document.id, document.source, document.routing) for document in documents]
-        return {"selection": selection, "values": stamper.stamp(index, incoming)}
+    It serves every job of the cluster. `default` is the index of a simulated document that names none.
+    """
 
-    def answer(body: bytes) -> bytes:
+    path = "/ingest"
+
+    def __init__(self, others: ASGIApp, engine: Engine, default: str | None) -> None:
+        self._others, self._engine, self._default = others, engine, default
+        self._threads = ThreadPoolExecutor(THREADS)
+        # Read-only, because the engine has not yet said whether the document's sender may write.
+        self._stamper = Stamper(engine, read_only=True, in_pipeline=True)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (scope["method"], scope["path"]) != ("POST", self.path):
+            return await self._others(scope, receive, send)
+        scope["route"] = self
+        try:
+            body = await Request(scope, receive).body()
+            reply = await asyncio.get_running_loop().run_in_executor(self._threads, self._answer, body)
+            response = Response(reply, media_type="application/json")
+        except HTTPException as refusal:
+            response = JSONResponse({"detail": refusal.detail}, refusal.status_code)
+        except ClientDisconnect:
+            return None
+        return await response(scope, receive, send)
+
+    def _answer(self, body: bytes) -> bytes:
         head, documents = _decoded(body)
         try:
-            reply = tags(head, documents)
+            reply = self._tags(head, documents)
         except TagwrightError as error:
             # Not an HTTP error, which the node would take to mean that the service is out of order for all indices.
             reply = {"refused": str(error)}
         return msgspec.json.encode({"format": FORMAT} | reply)
 
-    async def ingest(request: Request) -> Response:
-        reply = await to_thread.run_sync(answer, await request.body(), limiter=threads)
-        return Response(reply, media_type="application/json")
-
-    routes.add_api_route("/ingest", ingest, methods=["POST"], include_in_schema=False)
-    return routes
+    def _tags(self, head: Head, documents: list[Excerpt]) -> dict[str, Any]:
+        if head.format != FORMAT:
+            raise TagwrightError(f"The plugin speaks format {head.format}, and the service {FORMAT}. Build it anew.")
+        if head.index.startswith(alias.PREFIX):
+            # A worker's own write has its tags already, and they may be newer than what we know of the job.
+            return {"selection": Selection(FIELD, [], []), "values": [None] * len(documents)}
+        index = (self._default or _only_job(self._engine)) if head.index == NO_INDEX else head.index
+        offered = {path for document in documents for path in document.offered}
+        if (selection := _selection(self._stamper.pipeline(index), head.selection, offered)) != head.selection:
+            return {"selection": selection}
+        incoming = [Incoming(document.id, document.source, document.routing) for document in documents]
+        return {"selection": selection, "values": self._stamper.stamp(index, incoming)}
 
 
 def _selection(pipeline: Pipeline, earlier: Selection | None, offered: set[str]) -> Selection:

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import msgspec
+
 from tagwright.engine.reads import Hit
 from tagwright.engine.rest import Engine
 from tagwright.indexing.curate.corrections import Corrections, Place, corrections_of
@@ -16,8 +18,7 @@ from tagwright.tagging.tagger import Inputs, Tagger
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Address:
+class Address(msgspec.Struct, frozen=True, gc=False):
     """Where a document that is not indexed yet will be. `matched` names the corrections' scopes that it is in."""
 
     index: str

@@ -62,7 +62,7 @@ def encode(config: str, fingerprint: str, tags: Mapping[str, list[Tag]], compute
         packed, listed = _pack(found)
         entry: list[Any] = [name, packed, listed]
         if (before := computed.get(name, [])) is not found:
-            entry.append([(tag.name, _thousandths(tag.score) / 1000, tag.spelling) for tag in before])
+            entry.append([[tag.name, _thousandths(tag.score) / 1000, tag.spelling] for tag in before])
         facets.append(entry)
     return {"format": FORMAT, "config": config, "fingerprint": fingerprint[:FINGERPRINT_CHARS], "facets": facets}
 

@@ -1,7 +1,6 @@
 """The value of our field for a document that has not been indexed yet: the same that a worker would write."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -79,9 +78,10 @@ class Stamper:
             return values
         annotator, field = annotator_of(self.engine, route.job), route.job.output
         texts, addresses, flattened = {}, [], f"{field}."
-        for position, document in enumerate(Incoming(*document) for document in documents):
+        for position, given in enumerate(documents):
+            document = given if isinstance(given, Incoming) else Incoming(*given)
             # A flattened "autotags.keywords" key would be merged with our object, not replaced by it.
-            if any(key.startswith(flattened) for key in document.source):
+            if flattened in "".join(document.source) and any(key.startswith(flattened) for key in document.source):
                 continue
             if field in document.source and keys_held(document.source, field) is None:
                 continue  # The value is the application's own.
@@ -97,11 +97,11 @@ class Stamper:
                 continue
             # Only the engine can tell whether a correction that was made through a filtered alias applies.
             if scopes and not stored.same_tags(
-                annotator.correct(stored.computed, replace(address, matched=scopes), "", "")
+                annotator.correct(stored.computed, msgspec.structs.replace(address, matched=scopes), "", "")
             ):
                 continue
             if any(stored.tags.values()) or stored.corrections or field in documents[position][1]:
-                values[position] = msgspec.to_builtins(stored.value(NOTHING))
+                values[position] = stored.value(NOTHING)
         return values
 
     def _route(self, target: str, ingest: str | None) -> _Route | None:

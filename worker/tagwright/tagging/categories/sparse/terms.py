@@ -21,7 +21,7 @@ from tagwright.tagging.text.characters import characters
 WORD, MARK, PART, PHRASE, CHINESE_PART = range(5)
 KIND_BITS: Final = np.uint64(7)
 STEM_LETTERS: Final = 5
-# Models hold only the keys, so other keys for a text need a new format. The two differ in Chinese. The second is made in
+# Models hold only the keys, so other keys for a text need a new format. The two differ in Chinese. The second takes
 # a third of the time, with no phrases and without the finest clusters. Only `linear` learns as well from it.
 BY_JIEBA, BY_LONGEST_MATCH = TERMS_FORMATS = 1, 2
 _LEVELS_USED: Final = 2

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import Table, find, table
-from tagwright.tagging.compute.kernels import kernel, lean_kernel
-from tagwright.tagging.keywords.ranker.furniture import is_furniture
+from tagwright.tagging.compute.kernels import kernel, lean_kernel, unsigned
+from tagwright.tagging.keywords.ranker.furniture import furniture, is_furniture
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
 from tagwright.tagging.text.phrases.candidates import Candidates
@@ -26,6 +26,9 @@ COLUMNS = 23
 # About an abstract or a lead, in tokens. Beyond `_READ_ALL`, a phrase that occurs once is not considered.
 _OPENING, _READ_ALL = 200, 700
 
+# Each token's letter case, class and role.
+Grammar = tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]]
+
 
 class Evidence(NamedTuple):
     candidate: NDArray[np.int32]  # [rows] the candidates worth ranking
@@ -43,27 +46,45 @@ def gather(batch: Batch) -> Evidence:
     name_share = np.empty(len(batch), np.float32)
     _count_words(tokens, words.of_token, batch.word_classes, table(words.key), concept, uses, name_share)
 
-    text = np.repeat(np.arange(len(batch), dtype=np.int32), np.diff(found.first))
-    kept = (found.count > 1) | (found.token - tokens.first[text] < _READ_ALL)
-    # A long text that repeats nothing, such as a list, still has its first candidates.
-    kept |= np.arange(len(text)) - found.first[text] < _OPENING
-    kept &= ~is_furniture(batch)
-    # Without sure classes, only repetition, capitals or an adjective show that two words belong together.
-    if (unclassed := ~words.traits["classed"][batch.language_numbers]).any():
-        named = batch.letter_cases[found.token + found.length - 1] == CAPITALISED
-        named |= tokens.flags[found.token + found.length - 1] & f.NUMBER > 0
-        described = (found.length == 2) & (batch.word_classes[found.token] == f.ADJECTIVE)
-        kept &= ~unclassed[text] | (found.length == 1) | (found.count > 1) | named | described
-    candidate = kept.nonzero()[0].astype(np.int32)
-    row_of = np.full(len(kept), -1, np.int32)
-    row_of[candidate] = np.arange(len(candidate))
-    text = text[candidate]
-    sums = np.zeros((len(candidate), COLUMNS), np.int32)
-    first = np.searchsorted(candidate, found.first).astype(np.int32)
-    evidence = Evidence(candidate, first, text, sums, concept, uses, name_share)
     grammar = batch.letter_cases, batch.word_classes, batch.roles
+    row_of, candidate, text = np.empty((3, len(found.key)), np.int32)
+    first, classed = np.empty(len(batch) + 1, np.int32), words.traits["classed"][batch.language_numbers]
+    rows = _select(tokens, grammar, found, classed, furniture(), row_of, (candidate, first, text))
+    sums = np.zeros((rows, COLUMNS), np.int32)
+    evidence = Evidence(candidate[:rows], first, text[:rows], sums, concept, uses, name_share)
     _add_up(tokens, words, grammar, found, row_of, np.zeros(len(uses), np.int32), evidence)
     return evidence
+
+
+@lean_kernel
+def _select(
+    tokens: Tokens,
+    grammar: Grammar,
+    found: Candidates,
+    classed: NDArray[np.bool_],  # [texts] whether its language has sure word classes
+    listed: Table,
+    row_of: NDArray[np.int32],
+    out: tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]],
+) -> int:
+    """Number the candidates that are worth ranking, and fill the first three arrays of `Evidence`."""
+    (cases, classes, _), (candidates, first, texts), rows = grammar, out, 0
+    for text in range(len(classed)):
+        first[text] = rows
+        for number in range(found.first[text], found.first[text + 1]):
+            candidate = unsigned(number)
+            token, length, repeats = found.token[candidate], found.length[candidate], found.count[candidate] > 1
+            # A long text that repeats nothing, such as a list, still has its first candidates.
+            kept = repeats | (token - tokens.first[text] < _READ_ALL) | (number - found.first[text] < _OPENING)
+            # Without sure classes, only repetition, capitals or an adjective show that two words belong together.
+            if not classed[text] and length > 1 and not repeats:
+                named = cases[token + length - 1] == CAPITALISED or tokens.flags[token + length - 1] & f.NUMBER != 0
+                kept &= named or (length == 2 and classes[token] == f.ADJECTIVE)
+            row_of[candidate] = -1
+            if kept and not is_furniture(listed, found, tokens.flags, candidate):
+                row_of[candidate], candidates[unsigned(rows)], texts[unsigned(rows)] = rows, number, text
+                rows += 1
+    first[len(classed)] = rows
+    return rows
 
 
 @kernel
@@ -97,7 +118,7 @@ def _count_words(
 def _add_up(
     tokens: Tokens,
     words: Words,
-    grammar: tuple[NDArray[np.uint8], NDArray[np.uint8], NDArray[np.uint8]],
+    grammar: Grammar,
     found: Candidates,
     row_of: NDArray[np.int32],
     commonest_ending_at: NDArray[np.int32],
@@ -111,7 +132,7 @@ def _add_up(
         row = row_of[seen_candidate[seen]]
         if row < 0:
             continue
-        begin = seen_token[seen]
+        begin, own = seen_token[seen], sums[unsigned(row)]
         last = begin + seen_length[seen] - 1
         place = begin - first_token[text[row]]
         opens, closes = flags[begin] & f.BREAK != 0, last + 1 == len(flags) or flags[last + 1] & f.BREAK != 0
@@ -122,36 +143,36 @@ def _add_up(
         titled = flags[begin] & f.TITLE != 0
 
         case = cases[last - 1 if last > begin and flags[last] & (f.NUMBER | f.HYPHEN) == f.NUMBER else last]
-        if sums[row, LAST] == 0:
-            sums[row, FIRST] = place
-        sums[row, LAST] = place + 1
-        sums[row, IN_TITLE] += titled
-        sums[row, WHOLE_IN_TITLE] += titled and open_left and open_right
-        sums[row, EARLY] += place < _OPENING
-        sums[row, OPEN_LEFT] += open_left
-        sums[row, OPEN_RIGHT] += open_right
-        sums[row, AS_NAME] += case == CAPITALISED and cases[begin] != SMALL
-        sums[row, AS_ABBREVIATION] += cases[begin] == ABBREVIATION or case == ABBREVIATION
-        sums[row, IN_SMALL] += case == SMALL
-        sums[row, IN_HEADING] += cases[begin] == HEADLINE and not titled
-        sums[row, QUOTED] += flags[begin] & f.QUOTE != 0
+        if own[LAST] == 0:
+            own[FIRST] = place
+        own[LAST] = place + 1
+        own[IN_TITLE] += titled
+        own[WHOLE_IN_TITLE] += titled and open_left and open_right
+        own[EARLY] += place < _OPENING
+        own[OPEN_LEFT] += open_left
+        own[OPEN_RIGHT] += open_right
+        own[AS_NAME] += case == CAPITALISED and cases[begin] != SMALL
+        own[AS_ABBREVIATION] += cases[begin] == ABBREVIATION or case == ABBREVIATION
+        own[IN_SMALL] += case == SMALL
+        own[IN_HEADING] += cases[begin] == HEADLINE and not titled
+        own[QUOTED] += flags[begin] & f.QUOTE != 0
         before_comma = last + 1 < len(flags) and flags[last + 1] & (f.COMMA | f.SENTENCE) == f.COMMA
-        sums[row, LISTED] += flags[begin] & f.COMMA != 0 or before_comma
-        sums[row, AS_PLURAL] += entry[word[last], f.CUT] != 0
-        sums[row, AFTER_BREAK] += opens
-        sums[row, AFTER_DETERMINER] += before == f.DETERMINER
-        sums[row, AFTER_PREPOSITION] += before == f.PREPOSITION
-        sums[row, AFTER_VERB] += before == f.VERB or before == f.AUXILIARY
-        sums[row, BEFORE_BREAK] += closes
-        sums[row, BEFORE_VERB] += after == f.VERB or after == f.AUXILIARY
-        sums[row, BEFORE_PREPOSITION] += after == f.PREPOSITION
+        own[LISTED] += flags[begin] & f.COMMA != 0 or before_comma
+        own[AS_PLURAL] += entry[word[last], f.CUT] != 0
+        own[AFTER_BREAK] += opens
+        own[AFTER_DETERMINER] += before == f.DETERMINER
+        own[AFTER_PREPOSITION] += before == f.PREPOSITION
+        own[AFTER_VERB] += before == f.VERB or before == f.AUXILIARY
+        own[BEFORE_BREAK] += closes
+        own[BEFORE_VERB] += after == f.VERB or after == f.AUXILIARY
+        own[BEFORE_PREPOSITION] += after == f.PREPOSITION
 
         if begin == last and cases[begin] == CAPITALISED and classes[begin] == f.NAME:
-            sums[row, IN_NAME] += (not open_left and before == f.NAME) or (not open_right and after == f.NAME)
+            own[IN_NAME] += (not open_left and before == f.NAME) or (not open_right and after == f.NAME)
 
         # Occurrences come in order of their start and then their length, which shows the phrases that hold this one.
-        longer = max(sums[row, LONGER], commonest_ending_at[last])
+        longer = max(own[LONGER], commonest_ending_at[last])
         if seen + 1 < len(seen_token) and seen_token[seen + 1] == begin:
             longer = max(longer, count[seen_candidate[seen + 1]])
-        sums[row, LONGER] = longer
+        own[LONGER] = longer
         commonest_ending_at[last] = max(commonest_ending_at[last], count[seen_candidate[seen]])

@@ -5,9 +5,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import Table, table
+from tagwright.tagging.compute.hashing import Table, find, table
+from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.phrases.candidates import Candidates
 
 _PHRASES = (
     "advertisement, sponsored content, email, e-mail, email address, e-mail address, url, link, full name, "
@@ -18,16 +20,16 @@ _DWELLS = 3
 
 
 @cache
-def _keys() -> Table:
+def furniture() -> Table:
     batch = Batch([Text("", f"the {phrase}", "en") for phrase in _PHRASES.split(", ")])
     found = batch.candidates
     words = np.repeat(np.diff(batch.tokens.first) - 1, np.diff(found.first))
     return table(found.key[found.length == words])
 
 
-def is_furniture(batch: Batch) -> NDArray[np.bool_]:  # [candidates]
-    found = batch.candidates
-    listed = _keys().rows(found.key) >= 0
-    rows = listed.nonzero()[0]
-    listed[rows] = (found.count[rows] < _DWELLS) & (batch.tokens.flags[found.token[rows]] & f.TITLE == 0)
-    return listed
+@lean_kernel
+def is_furniture(listed: Table, found: Candidates, flags: NDArray[np.uint16], candidate: int) -> bool:
+    """`listed` is `furniture()`."""
+    if find(listed.keys, listed.slots, found.key[candidate]) < 0:
+        return False
+    return bool(found.count[candidate] < _DWELLS and not flags[found.token[candidate]] & f.TITLE)

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -58,12 +59,15 @@ class Ranker:
     networks: tuple[Network, ...]  # One for each of GROUPS.
     crowding: float
 
+    @cached_property
+    def _calibrations(self) -> NDArray[np.float64]:  # [3, GROUPS]
+        return np.array([network.calibration for network in self.networks], np.float64).T
+
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
         evidence = gather(batch)
         # One to spare, for the rare two candidates that are spelled as one tag: "e-mail" and "email".
         chosen = choose(batch, evidence, self.logits(batch, evidence), top + 1, self.crowding)
-        calibrations = np.array([network.calibration for network in self.networks], np.float64)
-        slope, by_total, offset = calibrations[groups(batch)[evidence.text[chosen.row]]].T
+        slope, by_total, offset = self._calibrations[:, groups(batch).repeat(chosen.counts)]
         scores = 1 / (1 + np.exp(-(slope * chosen.logit + by_total * chosen.total + offset)))
         names, spellings = batch.candidate_tags(evidence.candidate[chosen.row])
         tags = list(map(Tag, names, scores.round(4).tolist(), spellings))
@@ -78,11 +82,11 @@ class Ranker:
 
     def logits(self, batch: Batch, evidence: Evidence) -> NDArray[np.float32]:  # [rows]
         scores = np.empty(len(evidence.candidate), np.float32)
-        group_of_row = groups(batch)[evidence.text]
-        for group, network in enumerate(self.networks):
-            if len(rows := (group_of_row == group).nonzero()[0]):
-                for block, described in feature_blocks(batch, evidence, rows, self.tables):
-                    scores[block] = logits(network, described, len(block))
+        group_of_text = groups(batch)
+        for group in set(group_of_text.tolist()):
+            rows = (group_of_text == group)[evidence.text].nonzero()[0]
+            for block, described in feature_blocks(batch, evidence, rows, self.tables):
+                scores[block] = logits(self.networks[group], described, len(block))
         return scores
 
     def save(self, folder: Path) -> None:

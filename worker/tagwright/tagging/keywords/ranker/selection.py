@@ -46,7 +46,7 @@ class _Running(NamedTuple):
 
 def choose(batch: Batch, evidence: Evidence, logits: NDArray[np.float32], top: int, crowding: float) -> Chosen:
     """`crowding` is what a logit loses for each better tag that holds the candidate or is held by it."""
-    room = int(np.minimum(np.diff(evidence.first), top).sum())
+    room = min(len(logits), top * len(batch))
     counts, row = np.empty(len(batch), np.int64), np.empty(room, np.int64)
     logit, total = np.empty(room, np.float32), np.empty(room, np.float32)
     found, kept = batch.candidates, evidence.candidate

@@ -43,10 +43,10 @@ def find_candidates(
     surnames: NDArray[np.int32],
 ) -> Candidates:
     """`acronyms` and `surnames` are [short forms, 3]: its token, and the first token and length of its full form."""
-    shorts = np.column_stack(
-        [np.concatenate([acronyms, surnames]), np.arange(len(acronyms) + len(surnames), dtype=np.int32) < len(acronyms)]
-    )
-    shorts = shorts[shorts[:, 0].argsort(kind="stable")]
+    shorts = np.zeros((len(acronyms) + len(surnames), 4), np.int32)
+    if len(shorts):
+        shorts[:, :3], shorts[: len(acronyms), 3] = np.concatenate([acronyms, surnames]), True
+        shorts = shorts[shorts[:, 0].argsort(kind="stable")]
     room = _LONGEST * int(np.count_nonzero(roles & OPENS)) + 2 * len(shorts)
     first = np.empty(len(tokens.first), np.int32)
     token, spelled, length, count, whole, seen_candidate, seen_token, seen_length = (
