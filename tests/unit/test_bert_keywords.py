@@ -5,9 +5,10 @@ import shutil
 import numpy as np
 import pytest
 import torch
+import transformers
 
 from support.corpus import corpus
-from tagwright import Tagger
+from tagwright import Tagger, locations
 from tagwright.errors import TagwrightError
 from tagwright.tagging.embeddings import encoder, hub, int8
 from tagwright.tagging.embeddings.rows import unit
@@ -79,21 +80,64 @@ def test_integers_and_padding_stay_close_to_plain_floats(source, monkeypatch):
     monkeypatch.setattr(model, "_width", lambda length: -(-length // 32) * 32)
     monkeypatch.setattr(model, "_rows", lambda width: 4)
     assert unit(model.embed(TEXTS, 64)) == pytest.approx(plain, abs=1e-5)
-    int8.quantise(model.model)
-    assert (unit(model.embed(TEXTS[:2], 64)) * plain[:2]).sum(axis=1).min() > 0.99
+    for overflows in {True, int8._overflows()}:
+        monkeypatch.setattr(int8, "_overflows", lambda: overflows)  # noqa: B023
+        assert (unit(encoder.Encoder(source).embed(TEXTS[:2], 64)) * plain[:2]).sum(axis=1).min() > 0.99
+
+
+def test_threads_change_no_vector(source, monkeypatch):
+    model = encoder.Encoder(source)
+    alone = model.embed(TEXTS * 4, 64)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    assert (model.embed(TEXTS * 4, 64) == alone).all()
+
+
+@pytest.fixture
+def tiny(source, tmp_path, monkeypatch):
+    """A small encoder of random weights, and an empty cache."""
+    monkeypatch.setenv("TAGWRIGHT_CACHE", str(tmp_path / "cache"))
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 64}
+    transformers.BertModel(transformers.BertConfig(**sizes)).save_pretrained(tmp_path / "tiny")
+    encoder.load(source)[0].save_pretrained(tmp_path / "tiny")
+    return tmp_path / "tiny"
+
+
+def test_a_quantised_encoder_is_kept_for_the_same_weights_only(tiny, monkeypatch):
+    made, make = [], int8._made
+    monkeypatch.setattr(int8, "_made", lambda *arguments: made.append(1) or make(*arguments))
+    monkeypatch.setattr(int8, "KEPT_MODELS", 1)
+    first = encoder.Encoder(tiny).embed(TEXTS, 64)
+    assert (encoder.Encoder(tiny).embed(TEXTS, 64) == first).all() and len(made) == 1
+
+    [kept] = locations.cache("encoders").iterdir()
+    kept.write_bytes(kept.read_bytes()[:999])
+    assert (encoder.Encoder(tiny).embed(TEXTS, 64) == first).all() and len(made) == 2
+
+    changed = encoder.Encoder(tiny, adapt=lambda model: model.embeddings.LayerNorm.bias.data[0].add_(1))
+    assert (changed.embed(TEXTS, 64) != first).any() and len(made) == 3
+    assert len(list(locations.cache("encoders").iterdir())) == 1 and not kept.exists()
+
+
+def test_an_encoder_that_is_exported_wrongly_stays_in_floats(tiny, monkeypatch, caplog):
+    monkeypatch.setattr(int8._ByToken, "forward", lambda self, inputs: self.linear(inputs) * 1000)
+    with caplog.at_level("WARNING"):
+        found = encoder.Encoder(tiny).embed(TEXTS, 64)
+    assert (found == encoder.Encoder(tiny, quantise=False).embed(TEXTS, 64)).all()
+    assert ["runs in floats" in message for message in caplog.messages] == [True]
+    assert not list(locations.cache("encoders").iterdir())
 
 
 def test_chinese_with_the_papers_encoder_and_its_segmentation():
     tagger = Tagger("bert-chinese")
     assert {"铁路", "物流"} <= set(tagger.tag(["发展铁路和物流。"])[0]["keywords"])
     model = tagger.stages["keywords"].method._encoder(english=False)
-    batch = SegmentedBatch(Batch([Text("", "发展现代物流体系")]), model, 4)
+    batch = SegmentedBatch(Batch([Text("", "发展现代物流体系")]), model)
     assert batch.forms == ["发展", "现代", "物流", "体系"]
 
 
 def test_the_encoders_cuts_replace_the_dictionarys(monkeypatch):
     monkeypatch.setattr(masked_segmentation, "bonds", lambda *_: np.array([9.0, 9, 1, 9, 9, 1, 9]))
-    assert SegmentedBatch(Batch([Text("", "发展现代物流体系")]), None, 4).forms == ["发展现", "代物流", "体系"]
+    assert SegmentedBatch(Batch([Text("", "发展现代物流体系")]), None).forms == ["发展现", "代物流", "体系"]
 
 
 @pytest.mark.parametrize("strengths", [np.ones(12), np.sqrt(np.arange(20.0)), np.random.default_rng(0).random(30)])

@@ -50,7 +50,7 @@ EXTRAS = {
     "vectors": ("huggingface_hub", "tokenizers"),
     "gensim": ("gensim",),
     "fasttext": ("fasttext",),
-    "torch": ("torch", "transformers"),
+    "torch": ("torch", "transformers", "onnx", "onnxruntime"),
     "spacy": ("spacy",),
     "web": ("aiohttp", "fastapi", "uvicorn"),
     "demo": ("rattler", "aiohttp", "fastapi", "uvicorn"),

@@ -63,7 +63,7 @@ class PooledEncoder(nn.Module):
 
     def __init__(self, encoder: Encoder, labels: int) -> None:
         super().__init__()
-        self.encoder = encoder.model.cpu().requires_grad_(True)
+        self.encoder = encoder.network.model.cpu().requires_grad_(True)
         # Few of its rows would learn anything, and they are a third of the weights, or two in a multilingual model.
         self.encoder.get_input_embeddings().requires_grad_(False)
         # BERT's pooling layer is never read, and starts at random where a checkpoint has none.
@@ -81,6 +81,7 @@ class PooledEncoder(nn.Module):
 
 class Transformer(Classifier[ClassifierOptions]):
     training_type: ClassVar[type[TrainingOptions] | None] = TransformerTraining
+    version = 2
 
     def __init__(self, options: ClassifierOptions) -> None:
         super().__init__(options)

@@ -60,7 +60,7 @@ class ZeroShot(Method[ZeroShotOptions]):
     kind = "categories"
     reads_stop_words = False
     options_type: ClassVar[type[Options]] = ZeroShotOptions
-    version = 2
+    version = 3
     data_files = (SUBJECTS_FILE,)
 
     def __init__(self, options: ZeroShotOptions) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,15 @@ from tokenizers import Tokenizer
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer
 from transformers.utils import logging
 
+from tagwright.batching import batches
 from tagwright.errors import TagwrightError
-from tagwright.tagging.embeddings import int8
 from tagwright.tagging.embeddings.devices import device, fastest_float
 from tagwright.tagging.embeddings.hub import folder_of
 
-# Tokens in one forward pass. On a CPU, more would push the activations out of the core's cache.
-_CPU_TOKENS, _GPU_TOKENS = 768, 8192
+# Tokens in one forward pass. A CPU reads one sequence at a time.
+_GPU_TOKENS = 8192
+# Passes whose results are held at once, for each thread.
+_PASSES_AHEAD = 8
 _GPU_LENGTH_STEP = 32
 # No tokenizer needs more characters than this for one token, so the rest of a long text is never read.
 _CHARS_A_TOKEN = 32
@@ -38,10 +41,24 @@ def load(source: Path | str, token_classifier: bool = False) -> tuple[Any, Any]:
         raise TagwrightError(f"Cannot load the encoder {source}: {reason}.") from error
 
 
+class States(torch.nn.Module):
+    """From the vectors of tokens to the sum of a model's last `layers`, in float32."""
+
+    def __init__(self, model: Any, layers: int) -> None:
+        super().__init__()
+        self.model, self.layers = model, layers
+
+    def forward(self, vectors: Any, mask: Any = None) -> Any:
+        found = self.model(inputs_embeds=vectors, attention_mask=mask, output_hidden_states=self.layers > 1)
+        if self.layers == 1:
+            return found[0].float()
+        return sum(layer.float() for layer in found.hidden_states[1:][-self.layers :])
+
+
 class Encoder:
     """Safe to call from several threads.
 
-    With `quantise`, a CPU computes in 8-bit integers and a GPU in bfloat16, each only if it is fast at that.
+    With `quantise`, a CPU computes in 8-bit integers, and a GPU in bfloat16 if it is fast at that.
     """
 
     def __init__(
@@ -50,10 +67,12 @@ class Encoder:
         quantise: bool = True,
         adapt: Callable[[Any], None] | None = None,
         token_classifier: bool = False,
+        layers: int = 1,
     ) -> None:
         """`adapt` may change the model's weights, which are still floats on the CPU.
 
-        A `token_classifier` is loaded with its own last layer, so its states are the logits of its classes.
+        A token's state is the sum of the last `layers`. A `token_classifier` is loaded with its own last layer, so its
+        states are the logits of its classes.
         """
         tokenizer, model = load(source, token_classifier)
         if model.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
@@ -61,12 +80,17 @@ class Encoder:
         if adapt:
             adapt(model)
         self.device = device()
-        self.model = model.to(self.device).eval().requires_grad_(False)
-        self.quantised = quantise and self.device == "cpu" and int8.is_fast()
-        if self.quantised:
-            int8.quantise(self.model.base_model)
-        elif quantise and self.device != "cpu":
-            self.model.to(fastest_float(self.device))
+        self.config = model.config
+        network = States(model, layers).to(self.device).eval().requires_grad_(False)
+        self._integers = None
+        if quantise and self.device == "cpu":
+            from tagwright.tagging.embeddings import int8
+
+            self._integers = int8.quantised(network)
+        elif quantise:
+            network.to(fastest_float(self.device))
+        # Beside integers, the floats would only take memory.
+        self.network: Any = None if self._integers else network
         self.tokenizer: Tokenizer = tokenizer.backend_tokenizer
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -96,54 +120,62 @@ class Encoder:
     def embed(self, texts: Sequence[str], max_length: int) -> NDArray[np.float32]:  # [texts, dimensions]
         """The mean of the last layer over each text's first `max_length` tokens, the special ones included."""
         vectors = np.empty((len(texts), self.dimensions), np.float32)
-        for numbers, lengths, states in self._passes(self.pieces(texts, max_length), 1):
+        for numbers, lengths, states in self._passes(self.pieces(texts, max_length)):
             # Pooled where they were computed, so that a GPU sends back one vector for each text.
             means = [own[:length].mean(dim=0) for own, length in zip(states, lengths, strict=False)]
             vectors[numbers] = torch.stack(means).cpu().numpy()
         return vectors
 
-    def states(self, pieces: Sequence[list[int]], layers: int = 1) -> Iterator[tuple[int, NDArray[np.float32]]]:
-        """Each sequence's number, and the sum of its last `layers` [opening + pieces + closing, dimensions].
+    def states(self, pieces: Sequence[list[int]]) -> Iterator[tuple[int, NDArray[np.float32]]]:
+        """Each sequence's number, and its states [opening + pieces + closing, dimensions].
 
         Sequences come out by length, a few at a time, so that memory does not grow with their number.
         """
-        for numbers, lengths, states in self._passes(pieces, layers):
+        for numbers, lengths, states in self._passes(pieces):
             on_host = states[: len(numbers)].cpu().numpy()
             yield from ((number, on_host[row, : lengths[row]]) for row, number in enumerate(numbers))
 
-    def _passes(self, pieces: Sequence[list[int]], layers: int) -> Iterator[tuple[list[int], list[int], Any]]:
+    def _passes(self, pieces: Sequence[list[int]]) -> Iterator[tuple[list[int], list[int], Any]]:
         """For each forward pass, its sequences' numbers and lengths, and their states in float32 on the device."""
         sequences = [[*self.opening, *inner, *self.closing] or [self._pad] for inner in pieces]
         groups: dict[tuple[int, bool], list[int]] = defaultdict(list)
         for number, sequence in enumerate(sequences):
             width = self._width(len(sequence))
             groups[width, width > len(sequence)].append(number)
-        for (width, padded), numbers in sorted(groups.items()):
-            rows = self._rows(width)
-            for start in range(0, len(numbers), rows):
-                part = numbers[start : start + rows]
-                chosen = [sequences[number] for number in part]
-                if self.device != "cpu":
-                    # A GPU picks its kernels by shape, and each rounds in its own way.
-                    chosen += chosen[:1] * (rows - len(chosen))
-                yield part, [len(sequences[number]) for number in part], self._forward(chosen, width, padded, layers)
+        parts = [part for (width, _), own in sorted(groups.items()) for part in batches(own, self._rows(width))]
+
+        def read(part: list[int]) -> tuple[list[int], list[int], Any]:
+            chosen = [sequences[number] for number in part]
+            return part, list(map(len, chosen)), self._forward(chosen)
+
+        # PyTorch spreads one pass over its threads. In integers, each thread takes whole passes.
+        if (threads := min(torch.get_num_threads(), len(parts)) if self._integers else 1) <= 1:
+            yield from map(read, parts)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            for some in batches(parts, threads * _PASSES_AHEAD):
+                yield from pool.map(read, some)
 
     def _width(self, length: int) -> int:
-        """Depends on the sequence alone. A CPU gains nothing from padding, so it batches only equal lengths."""
+        """Depends on the sequence alone. A CPU gains nothing from padding."""
         if self.device == "cpu":
             return length
         return min(self.max_length, -(-length // _GPU_LENGTH_STEP) * _GPU_LENGTH_STEP)
 
     def _rows(self, width: int) -> int:
-        if self.device != "cpu":
-            return max(1, _GPU_TOKENS // width)
-        # A product of floats is rounded differently for another number of rows.
-        return max(1, _CPU_TOKENS // width) if self.quantised else 1
+        return 1 if self.device == "cpu" else max(1, _GPU_TOKENS // width)
 
-    def _forward(self, sequences: list[list[int]], width: int, padded: bool, layers: int) -> Any:
+    @torch.inference_mode()
+    def _forward(self, sequences: list[list[int]]) -> Any:
+        """The sequences have one width, and either all of them fill it or none."""
+        if self._integers:
+            return self._integers(torch.tensor(sequences))
+        width = self._width(len(sequences[0]))
+        # A GPU picks its kernels by shape, and each rounds in its own way.
+        sequences = sequences + sequences[:1] * (self._rows(width) - len(sequences))
         ids = torch.tensor([inner + [self._pad] * (width - len(inner)) for inner in sequences], device=self.device)
         lengths = torch.tensor([len(inner) for inner in sequences], device=self.device)
-        mask = (torch.arange(width, device=self.device) < lengths[:, None]).long() if padded else None
-        with torch.inference_mode():
-            found = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=layers > 1)
-            return sum(layer.float() for layer in found.hidden_states[1:][-layers:]) if layers > 1 else found[0].float()
+        mask = (
+            (torch.arange(width, device=self.device) < lengths[:, None]).long() if width > len(sequences[0]) else None
+        )
+        return self.network(self.network.model.get_input_embeddings()(ids), mask)

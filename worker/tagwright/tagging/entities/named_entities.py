@@ -41,6 +41,7 @@ class Entities(Method[EntityOptions]):
     kind = "entities"
     reads_stop_words = False
     options_type: ClassVar[type[Options]] = EntityOptions
+    version = 2
 
     def __init__(self, options: EntityOptions) -> None:
         super().__init__(options)

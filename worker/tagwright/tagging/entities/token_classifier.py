@@ -20,7 +20,7 @@ FIRST_UNSPACED = "\u2e80"
 class TokenClassifier:
     def __init__(self, source: Path | str) -> None:
         self.encoder = Encoder(source, token_classifier=True)
-        names = self.encoder.model.config.id2label
+        names = self.encoder.config.id2label
         # Each class's place in a name (B for beginning, I for inside, and so on), and its type.
         self.classes = [_parsed(names[number]) for number in range(len(names))]
         self.types = {type for _, type in self.classes if type}

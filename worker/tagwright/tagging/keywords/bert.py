@@ -37,7 +37,7 @@ class BertOptions(PhraseOptions):
     max_windows: int = Field(32, ge=1, description="The rest of a longer text is not read.")
     max_similarity: float = Field(1.0, gt=0, le=1, description="Drop a tag whose cosine to a better one is higher.")
     segmentation: Literal["dictionary", "model"] = Field("dictionary", description="What finds the words of Chinese.")
-    quantise: bool = Field(True, description="Compute in 8-bit integers on a CPU that is fast at it.")
+    quantise: bool = Field(True, description="Compute in 8-bit integers on a CPU, which is several times as fast.")
 
 
 class _Window(NamedTuple):
@@ -51,6 +51,7 @@ class _Window(NamedTuple):
 
 class Bert(Method[BertOptions]):
     options_type = BertOptions
+    version = 2
 
     def __init__(self, options: BertOptions) -> None:
         super().__init__(options)
@@ -70,13 +71,13 @@ class Bert(Method[BertOptions]):
     def _encoder(self, english: bool) -> Encoder:
         source = (None if english else self.options.other_encoder) or self.options.encoder or ENGLISH_MODEL
         if source not in self._encoders:
-            self._encoders[source] = Encoder(source, self.options.quantise)
+            self._encoders[source] = Encoder(source, self.options.quantise, layers=self.options.layers)
         return self._encoders[source]
 
     def tag(self, batch: Batch, top: int) -> list[list[Tag]]:
         options = self.options
         if options.segmentation == "model" and "zh" in batch.languages:
-            batch = SegmentedBatch(batch, self._encoder(english=False), options.layers)
+            batch = SegmentedBatch(batch, self._encoder(english=False))
         phrases = noun_phrases(batch, options.min_words, options.max_words)
         starts = batch.tokens.start
         read = starts[phrases.token] - starts[batch.tokens.first[owners(phrases.first)]] < self._most_chars
@@ -95,7 +96,7 @@ class Bert(Method[BertOptions]):
         waiting = np.bincount([window.text for window in windows], minlength=len(batch))
         # For the texts that are partly done: their phrases' summed vectors, and last their own.
         sums: dict[int, NDArray[np.float32]] = {}
-        for number, states in encoder.states([window.pieces for window in windows], self.options.layers):
+        for number, states in encoder.states([window.pieces for window in windows]):
             text, pieces, phrase, start, end = windows[number]
             low, high = phrases.first[text], phrases.first[text + 1]
             if text not in sums:

@@ -20,29 +20,28 @@ _LONGEST_WORD = 4
 
 
 class SegmentedBatch(Batch):
-    def __init__(self, batch: Batch, encoder: Encoder, layers: int) -> None:
+    def __init__(self, batch: Batch, encoder: Encoder) -> None:
         super().__init__(batch.texts, batch.stop_words)
         self._chinese = [number for number, language in enumerate(batch.languages) if language == "zh"]
-        self._encoder, self._layers = encoder, layers
+        self._encoder = encoder
 
     def _word_starts(self) -> NDArray[np.uint8]:
         cuts = super()._word_starts()
         for text in self._chinese:
             clauses = _CLAUSE.finditer(self.joined, self._edges[2 * text], self._edges[2 * text + 2])
             for clause in islice(clauses, _MOST_CLAUSES):
-                cuts[clause.start() + 1 : clause.end()] = cut(bonds(self._encoder, clause[0], self._layers))
+                cuts[clause.start() + 1 : clause.end()] = cut(bonds(self._encoder, clause[0]))
         return cuts
 
 
-def bonds(encoder: Encoder, clause: str, layers: int) -> NDArray[np.float64]:  # [characters - 1]
+def bonds(encoder: Encoder, clause: str) -> NDArray[np.float64]:  # [characters - 1]
     """How much each character and the next move each other."""
     pieces = [found.ids[-1] for found in encoder.tokenizer.encode_batch_fast(list(clause), add_special_tokens=False)]
     count, mask = len(pieces), encoder.mask or 0
     hidden = [(at,) for at in range(count)] + [(at, at + 1) for at in range(count - 1)]
     masked = [[mask if at in places else piece for at, piece in enumerate(pieces)] for places in hidden]
     vectors = {
-        number: states[np.add(hidden[number], len(encoder.opening))]
-        for number, states in encoder.states(masked, layers)
+        number: states[np.add(hidden[number], len(encoder.opening))] for number, states in encoder.states(masked)
     }
     alone = np.concatenate([vectors[at] for at in range(count)])
     paired = np.stack([vectors[count + at] for at in range(count - 1)])

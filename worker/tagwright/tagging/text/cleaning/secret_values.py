@@ -91,7 +91,7 @@ def without_secrets(title: str, body: str, has_cue: bool) -> tuple[str, str]:
         return title, body
     text = spliced(data, spans, BLANK.encode()).decode("utf-8", "replace")
     values = (data[start:end].decode("utf-8", "replace").strip(_EDGES + "!") for start, end in announced)
-    if odd := {value for value in values if _is_odd(value, _POINTED_AT)}:
+    if odd := {value for value in values if _is_odd(value, _POINTED_AT) and value in text}:
         text = _TOKEN.sub(lambda token: BLANK if _holds(token[0], odd) else token[0], text)
     title, _, body = text.partition("\0")
     return title.removesuffix("\n"), body.removeprefix("\n")
