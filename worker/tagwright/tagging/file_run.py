@@ -7,7 +7,8 @@ from typing import Any
 from tagwright.tagging.documents import Document, DocumentError, check_fields, has_field
 from tagwright.tagging.formats.document_files import Reading, at_line, read_documents
 from tagwright.tagging.streaming import Stream
-from tagwright.tagging.tagger import BATCH_CHARS, BATCH_DOCUMENTS, Inputs
+from tagwright.tagging.tagger import Inputs
+from tagwright.tagging.text.batch import BATCH_CHARS, BATCH_DOCUMENTS
 
 # The first chunk is small, so that the first tags come at once even from a slow method. Then chunks double.
 FIRST_CHUNK = 64
@@ -53,10 +54,14 @@ class FileRun:
             except DocumentError as error:
                 self.on_error(at_line(path, record.line, error))
                 continue
+            # Sent before it outgrows a batch, or its last document would make a batch of its own.
+            if chars + (size := size_of(inputs)) > BATCH_CHARS:
+                self._send()
+                chars, most = 0, min(2 * most, BATCH_DOCUMENTS)
             self._ids.append(record.id)
             self._inputs.append(inputs)
-            chars += size_of(inputs)
-            if len(self._ids) >= most or chars >= BATCH_CHARS:
+            chars += size
+            if len(self._ids) >= most:
                 self._send()
                 chars, most = 0, min(2 * most, BATCH_DOCUMENTS)
 

@@ -14,6 +14,9 @@ from tagwright.errors import TagwrightError
 if TYPE_CHECKING:
     from tagwright.tagging.text.batch import Batch, Text
 
+# Is told the name of a step, how much of it is done, and how much there is.
+Progress = Callable[[str, int, int], None]
+
 
 class Tag(msgspec.Struct, gc=False):
     """`score` lies between 0 and 1. `spelling` is how the text wrote it, and empty for a tag that it does not hold."""
@@ -58,7 +61,7 @@ class Training:
     texts: Sequence["Text"]
     labels: Sequence[Sequence[str]]
     out: Path
-    progress: Callable[[str, int, int], None] = field(default=lambda step, done, total: None)
+    progress: Progress = field(default=lambda step, done, total: None)
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)

@@ -18,12 +18,8 @@ from tagwright.tagging.documents import (
 )
 from tagwright.tagging.method import Tag
 from tagwright.tagging.stage import Rows, Stage
-from tagwright.tagging.text.batch import Batch, Text
+from tagwright.tagging.text.batch import BATCH_CHARS, BATCH_DOCUMENTS, Batch, Text
 from tagwright.tagging.translations import Translations
-
-# Enough to spread a batch's fixed costs thin, while its arrays stay a few tens of megabytes.
-BATCH_DOCUMENTS = 1000
-BATCH_CHARS = 1_000_000
 
 # A Text for each distinct list of fields and language, then people's tags for each distinct `prefer` field.
 Inputs = tuple[Any, ...]

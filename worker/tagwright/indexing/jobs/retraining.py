@@ -1,6 +1,5 @@
 """A new classifier for an index, from what people have corrected there and what the job's present model knows."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -18,10 +17,9 @@ from tagwright.tagging.categories.teaching.course import FEWEST_TO_COMPARE, Cour
 from tagwright.tagging.config.pipeline import Pipeline
 from tagwright.tagging.config.settings import TaggerSettings, as_table
 from tagwright.tagging.examples import ExampleReader, Sample
+from tagwright.tagging.method import Progress
 from tagwright.tagging.model_folder import Manifest, read_manifest
 from tagwright.tagging.registry import method_type
-
-Progress = Callable[[str, int, int], None]
 
 MOST_DOCUMENTS = 100_000
 READING_KEYS = {"query", "language", "language_field", "output"}

@@ -97,3 +97,24 @@ def table(keys: NDArray[np.uint64]) -> Table:
     slots = np.full(table_size(len(keys)), -1, np.int32)
     _fill(keys, slots)
     return Table(keys, slots)
+
+
+def sieve(keys: NDArray[np.uint64]) -> NDArray[np.uint8]:
+    """A bit for each key, among many more. It rules most others out, and unlike a table fits the processor's cache."""
+    bits = np.zeros(table_size(len(keys)), np.uint8)
+    _set_bits(keys, bits)
+    return bits
+
+
+@lean_kernel
+def _set_bits(keys: NDArray[np.uint64], bits: NDArray[np.uint8]) -> None:
+    for key in keys:
+        bit = first_slot(key, 8 * len(bits) - 1)
+        bits[bit >> 3] |= 1 << (bit & 7)
+
+
+@lean_kernel
+def may_hold(bits: NDArray[np.uint8], key: np.uint64) -> bool:
+    """False for a key that is surely not one of the `sieve`'s."""
+    bit = first_slot(key, 8 * len(bits) - 1)
+    return bool(bits[unsigned(bit >> 3)] >> (bit & 7) & 1)

@@ -175,14 +175,7 @@ class Pipeline(BaseModel):
         return value_digest([self._table(assets.identity, versions), versions])[:16]
 
     def to_toml(self) -> str:
-        import tomli_w
-
-        table = self._table(str)
-        table["taggers"] = {
-            name: {key: value for key, value in tagger.items() if value is not None}
-            for name, tagger in table["taggers"].items()
-        }
-        return tomli_w.dumps({"format": FORMAT} | table)
+        return toml_of(self._table(str))
 
     def portable(self) -> tuple[dict[str, Any], dict[str, Path]]:
         """Plain data with no paths in it, and the files that it names, by SHA-256."""
@@ -208,6 +201,17 @@ class Pipeline(BaseModel):
     def _table(self, on_path: Callable[[Path], Any], versions: Versions | None = None) -> dict[str, Any]:
         table: dict[str, Any] = as_table(self, on_path, versions)
         return table
+
+
+def toml_of(table: Mapping[str, Any]) -> str:
+    """A pipeline file. TOML cannot say None, so such settings are left out."""
+    import tomli_w
+
+    taggers = {
+        name: {key: value for key, value in tagger.items() if value is not None}
+        for name, tagger in table["taggers"].items()
+    }
+    return tomli_w.dumps({"format": FORMAT, **table, "taggers": taggers})
 
 
 def _tagger(name: str, table: Any, base: Path | None) -> TaggerSettings:

@@ -1,7 +1,7 @@
 """Running each entrant over a sample, and scoring what it gives."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,10 +26,11 @@ from tagwright.tagging.evaluation.facets import FacetHealth, FacetScores, facet_
 from tagwright.tagging.evaluation.keyword_scores import KeywordScores, keyword_scores, searchable_text
 from tagwright.tagging.evaluation.overlap import share_seen
 from tagwright.tagging.examples import Example, ExampleReader, is_empty_list
+from tagwright.tagging.method import Progress
 from tagwright.tagging.model_folder import read_manifest
 from tagwright.tagging.registry import method_type
-from tagwright.tagging.tagger import BATCH_DOCUMENTS, Tagger
-from tagwright.tagging.text.batch import Batch
+from tagwright.tagging.tagger import Tagger
+from tagwright.tagging.text.batch import BATCH_DOCUMENTS, Batch
 
 # Where gold tags are looked for, in this order, when no field is named.
 GOLD_FIELDS = {
@@ -43,8 +44,6 @@ SUBJECT_FIELD = "labels"
 NOTABLE_OVERLAP = 0.1
 WARM_UP_DOCUMENTS = 4
 PROBABILITY_ROWS = 200
-
-Progress = Callable[[str, int, int], None]
 
 
 class Scores(msgspec.Struct, omit_defaults=True):

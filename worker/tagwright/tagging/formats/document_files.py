@@ -184,9 +184,11 @@ def _page(
 
 
 def _record(document: dict[str, Any], position: int, line: int) -> Record:
-    own = document.get("id")
-    if own is None or own == "":
-        own = next((document[key] for key in ID_KEYS if document.get(key) not in (None, "")), position)
+    own = position
+    for key in ID_KEYS:
+        if key in document and document[key] not in (None, ""):
+            own = document[key]
+            break
     if "_source" in document and isinstance(document["_source"], dict):  # A search hit, as export tools write it.
         document = document["_source"]
     return Record(own, document, line)

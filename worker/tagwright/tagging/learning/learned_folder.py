@@ -8,11 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from tagwright import locations
 from tagwright.errors import TagwrightError
-from tagwright.tagging.config.pipeline import FORMAT, Pipeline
+from tagwright.tagging.config.pipeline import Pipeline, toml_of
 from tagwright.tagging.config.settings import TaggerSettings, as_table
 from tagwright.tagging.digests import visible_files
 from tagwright.tagging.topics.assigning import LearnedOptions
@@ -97,10 +95,7 @@ def write_pipeline(draft: Path, out: Path, base: Pipeline, earlier: Pipeline | N
     table = composed(base, lambda path: portable(path.resolve()))
     if base.output == Pipeline.model_fields["output"].default:
         del table["output"]
-    for settings in table["taggers"].values():
-        for key in [key for key, value in settings.items() if value is None]:
-            del settings[key]
-    (draft / PIPELINE).write_text(tomli_w.dumps({"format": FORMAT} | table), encoding="utf-8")
+    (draft / PIPELINE).write_text(toml_of(table), encoding="utf-8")
 
 
 def _inner(path: Path, out: Path) -> str:

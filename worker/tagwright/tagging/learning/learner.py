@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -20,8 +19,9 @@ from tagwright.tagging.learning.edits import Edits
 from tagwright.tagging.learning.embedding import embed
 from tagwright.tagging.learning.fitting import fit_keywords
 from tagwright.tagging.learning.naming import Namer
-from tagwright.tagging.learning.reading import Progress, batches, read_collection
+from tagwright.tagging.learning.reading import batches, read_collection
 from tagwright.tagging.learning.sidebar import Sidebar, count_facets
+from tagwright.tagging.method import Progress
 from tagwright.tagging.model_folder import read_manifest, write_manifest
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.topics.assigning import LEARNED_TABLE
@@ -86,8 +86,8 @@ def learn(
     texts, digest = _distinct(texts, seed)
     if options.topics and options.topics * 10 > len(texts):
         raise TagwrightError(f"{len(texts):,} documents are too few for {options.topics} topics. Ask for fewer.")
-    settings = {"sample": digest, "topics": options.topics, "seed": seed, "encoder": bool(options.encode)}
-    edits, earlier_tree = Edits.of(earlier), _earlier_tree(earlier, settings)
+    edits, (asked, earlier_tree) = Edits.of(earlier), _earlier_tree(earlier, options.topics)
+    settings = {"sample": digest, "topics": asked, "seed": seed, "encoder": bool(options.encode)}
 
     found = repeated_sentences(batches(texts[:_FOR_BOILERPLATE], "Finding boilerplate", progress))
     boilerplate = Boilerplate(edits.boilerplate(found))
@@ -155,23 +155,21 @@ def _distinct(texts: Sequence[Text], seed: int) -> tuple[list[Text], str]:
     return [found[key] for key in keys], value_digest(keys)[:16]
 
 
-def _earlier_tree(earlier: Pipeline, settings: dict[str, Any]) -> tuple[Tree, list[Topic]] | None:
-    """The earlier topics with their table as it was learned. None where there is nothing to keep."""
+def _earlier_tree(earlier: Pipeline, asked: int | None) -> tuple[int | None, tuple[Tree, list[Topic]] | None]:
+    """The number of topics that was last asked for, and any earlier topics to keep, with their table as learned."""
     if (options := folder.learned_options(earlier, "topics")) is None:
-        return None
+        return asked, None
     tree = Tree.load(options.model, options.table, options.boilerplate)
     learned, before = read_topics(options.model / LEARNED_TABLE), read_manifest(options.model).training
     edited = {topic[:6] for topic in tree.topics} != {topic[:6] for topic in learned}
-    if settings["topics"] not in (None, before["topics"]):
+    if asked not in (None, before["topics"]):
         if edited:
             raise TagwrightError(
-                f"--topics {settings['topics']} starts the topics anew, which would lose your edits of "
+                f"--topics {asked} starts the topics anew, which would lose your edits of "
                 f"{options.table}. Leave it out, or learn into a new folder."
             )
-        return None
-    if settings["topics"] is None:
-        settings["topics"] = before["topics"]
-    return tree, learned
+        return asked, None
+    return before["topics"], (tree, learned)
 
 
 def _seen_by(tree: Tree, learned: list[Topic], texts: Sequence[Text], progress: Progress) -> Earlier:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagwright.tagging.learning.reading import Progress
-from tagwright.tagging.method import label_key
+from tagwright.tagging.method import Progress, label_key
 from tagwright.tagging.registry import require
 from tagwright.tagging.text.batch import Batch, Text
 from tagwright.tagging.topics.neighbours import Vectors

@@ -1,7 +1,7 @@
 """One pass over a sample, which counts all that learning needs: its words, its phrases and how they are written."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +11,15 @@ from scipy.sparse import csr_matrix, vstack
 
 from tagwright.tagging.keywords.fitted.first_ranking import Mentions, mentions
 from tagwright.tagging.keywords.ranker.model import SHIPPED, Ranker
+from tagwright.tagging.method import Progress
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch, Text, batches_of
+from tagwright.tagging.text.batch import BATCH_CHARS, Batch, Text, batches_of
 from tagwright.tagging.text.phrases.acronyms import find_acronyms
 from tagwright.tagging.text.phrases.noun_phrases import owners
 from tagwright.tagging.text.tokens.word_classes import FIRST, HEADLINE
 from tagwright.tagging.topics.boilerplate import Boilerplate
 from tagwright.tagging.topics.space import TITLE_WEIGHT, topical
 
-Progress = Callable[[str, int, int], None]
-BATCH_CHARS = 1_000_000
 # A phrase that is never among a document's best so many could not become a tag, and is not spelled.
 _SPELLED = 15
 _IDEOGRAPHS = range(0x4E00, 0xA000)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from tagwright.tagging.text.tokens.tokeniser import Tokens
     from tagwright.tagging.text.tokens.words import Words
 
+# Enough to spread a batch's fixed costs thin, while its arrays stay a few tens of megabytes.
+BATCH_DOCUMENTS = 1000
+BATCH_CHARS = 1_000_000
 # Follows each title and body, so that the kernels can look two characters ahead without leaving the text.
 _SEPARATOR = "\n\n"
 T = TypeVar("T")

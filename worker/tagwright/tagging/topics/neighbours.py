@@ -1,10 +1,13 @@
 """Each document's nearest neighbours, found without comparing all pairs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+
+from tagwright.tagging.embeddings.rows import unit as unit_rows
 
 Vectors = NDArray[np.float32]
 # A document is compared with about this many others, whatever the size of the collection.
@@ -12,10 +15,9 @@ _COMPARED = 4000
 _CELL = 200
 
 
-def unit(vectors: NDArray[np.floating]) -> Vectors:
-    """Each row at length one. Rows of zeros stay."""
-    scaled: Vectors = (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)
-    return scaled
+def unit(vectors: NDArray[Any]) -> Vectors:
+    """Each row at length one, in single precision, in which all of a collection's vectors are kept."""
+    return unit_rows(vectors).astype(np.float32, copy=False)
 
 
 def members(groups: NDArray[np.integer], count: int) -> csr_matrix:  # [count, documents]

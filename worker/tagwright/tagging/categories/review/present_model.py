@@ -9,10 +9,10 @@ from tagwright.tagging.categories.review.known_labels import in_own_words
 from tagwright.tagging.categories.support.classifier import LabelOptions, with_parents
 from tagwright.tagging.categories.support.decisions import NONE
 from tagwright.tagging.categories.support.known_words import in_batches
-from tagwright.tagging.categories.teaching.structure import Floats, Progress, Structure
+from tagwright.tagging.categories.teaching.structure import Floats, Structure
 from tagwright.tagging.categories.teaching.teacher import Teacher
 from tagwright.tagging.config.settings import TaggerSettings
-from tagwright.tagging.method import Tag
+from tagwright.tagging.method import Progress, Tag
 from tagwright.tagging.registry import METHODS
 from tagwright.tagging.text.batch import Text
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.categories.sparse.clusters import clusters
-from tagwright.tagging.compute.hashing import SEED, Table, find, first_slot, with_character
+from tagwright.tagging.compute.hashing import SEED, Table, find, may_hold, sieve, with_character
 from tagwright.tagging.compute.kernels import lean_kernel, unsigned
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
@@ -18,7 +18,6 @@ from tagwright.tagging.text.characters import Characters, characters
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 
 _LONGEST = 4
-_SIEVE_BITS = 1 << 22
 
 
 def classifier_tokens(batch: Batch, matched: bool) -> Tokens:
@@ -34,24 +33,14 @@ def _by_longest_match(points: NDArray[np.uint32]) -> NDArray[np.bool_]:  # [poin
 
 @cache
 def _sieve() -> NDArray[np.uint8]:
-    """A bit for each listed word. Unlike their table, it fits the processor's cache, and rules most strings out."""
-    sieve = np.zeros(_SIEVE_BITS // 8, np.uint8)
-    _fill(clusters(True).keys, sieve)
-    return sieve
-
-
-@lean_kernel
-def _fill(keys: NDArray[np.uint64], sieve: NDArray[np.uint8]) -> None:
-    for key in keys:
-        bit = first_slot(key, _SIEVE_BITS - 1)
-        sieve[bit >> 3] |= 1 << (bit & 7)
+    return sieve(clusters(True).keys)
 
 
 @lean_kernel
 def _cut(
     points: NDArray[np.uint32],
     table: Characters,
-    sieve: NDArray[np.uint8],
+    bits: NDArray[np.uint8],
     words: Table,
     possible: NDArray[np.uint8],
     starts: NDArray[np.bool_],
@@ -62,8 +51,7 @@ def _cut(
         state, lengths = with_character(SEED, folded[points[at]]), 0
         for length in range(2, _LONGEST + 1):
             state = with_character(state, folded[points[min(at + length, len(points)) - 1]])
-            bit = first_slot(state, _SIEVE_BITS - 1)
-            lengths |= (sieve[bit >> 3] >> (bit & 7) & 1) << length
+            lengths |= may_hold(bits, state) << length
         possible[at] = lengths if kind[points[at]] == f.IDEOGRAPH else 0
     at = 0
     while at < len(points):

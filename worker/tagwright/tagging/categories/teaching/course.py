@@ -16,10 +16,10 @@ from tagwright.tagging.categories.support.decisions import NONE
 from tagwright.tagging.categories.support.known_words import in_batches
 from tagwright.tagging.categories.support.summary import NAMED_IN_WARNING, quality
 from tagwright.tagging.categories.teaching.answers import Answer, lessons
-from tagwright.tagging.categories.teaching.structure import Progress, Structure
+from tagwright.tagging.categories.teaching.structure import Structure
 from tagwright.tagging.categories.teaching.teacher import Teacher, in_words
 from tagwright.tagging.examples import Example
-from tagwright.tagging.method import TrainingOptions, label_key
+from tagwright.tagging.method import Progress, TrainingOptions, label_key
 from tagwright.tagging.model_folder import Manifest
 from tagwright.tagging.registry import METHODS, method_type
 from tagwright.tagging.text.batch import Text

@@ -1,6 +1,6 @@
 """What a collection's own words say about which of its documents belong together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,12 +12,12 @@ from tagwright.tagging.categories.sparse.solver import Solver
 from tagwright.tagging.categories.sparse.term_vectors import Features
 from tagwright.tagging.categories.sparse.terms import PHRASE, kinds
 from tagwright.tagging.embeddings.rows import unit
+from tagwright.tagging.method import Progress
 from tagwright.tagging.text.batch import Text
 from tagwright.tagging.topics.neighbours import neighbour_graph
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.intp]
-Progress = Callable[[str, int, int], None]
 
 DIMENSIONS = 200
 MOST_TERMS = 50_000

@@ -104,13 +104,14 @@ def _count_words(
     for text in range(len(first) - 1):
         names = 0
         for token in range(first[text], first[text + 1]):
-            own = concept[word[token]]
-            tally[own] += -1 if flags[token] & f.TITLE or tally[own] < 0 else 1
-            names += classes[token] == f.NAME
+            at = unsigned(token)
+            own = unsigned(concept[unsigned(word[at])])
+            tally[own] += -1 if (flags[at] & f.TITLE != 0) | (tally[own] < 0) else 1
+            names += classes[at] == f.NAME
         for token in range(first[text], first[text + 1]):
-            uses[token] = tally[concept[word[token]]]
+            uses[unsigned(token)] = tally[unsigned(concept[unsigned(word[unsigned(token)])])]
         for token in range(first[text], first[text + 1]):
-            tally[concept[word[token]]] = 0
+            tally[unsigned(concept[unsigned(word[unsigned(token)])])] = 0
         name_share[text] = names / (first[text + 1] - first[text] + 20)
 
 
@@ -147,7 +148,7 @@ def _add_up(
             own[FIRST] = place
         own[LAST] = place + 1
         own[IN_TITLE] += titled
-        own[WHOLE_IN_TITLE] += titled and open_left and open_right
+        own[WHOLE_IN_TITLE] += titled & open_left & open_right
         own[EARLY] += place < _OPENING
         own[OPEN_LEFT] += open_left
         own[OPEN_RIGHT] += open_right
@@ -157,14 +158,14 @@ def _add_up(
         own[IN_HEADING] += cases[begin] == HEADLINE and not titled
         own[QUOTED] += flags[begin] & f.QUOTE != 0
         before_comma = last + 1 < len(flags) and flags[last + 1] & (f.COMMA | f.SENTENCE) == f.COMMA
-        own[LISTED] += flags[begin] & f.COMMA != 0 or before_comma
+        own[LISTED] += (flags[begin] & f.COMMA != 0) | before_comma
         own[AS_PLURAL] += entry[word[last], f.CUT] != 0
         own[AFTER_BREAK] += opens
         own[AFTER_DETERMINER] += before == f.DETERMINER
         own[AFTER_PREPOSITION] += before == f.PREPOSITION
-        own[AFTER_VERB] += before == f.VERB or before == f.AUXILIARY
+        own[AFTER_VERB] += (before == f.VERB) | (before == f.AUXILIARY)
         own[BEFORE_BREAK] += closes
-        own[BEFORE_VERB] += after == f.VERB or after == f.AUXILIARY
+        own[BEFORE_VERB] += (after == f.VERB) | (after == f.AUXILIARY)
         own[BEFORE_PREPOSITION] += after == f.PREPOSITION
 
         if begin == last and cases[begin] == CAPITALISED and classes[begin] == f.NAME:

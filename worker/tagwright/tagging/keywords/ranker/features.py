@@ -9,7 +9,7 @@ from tagwright.tagging.keywords.ranker import feature_names as n
 from tagwright.tagging.keywords.ranker.network import STRIP
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.batch import Batch
-from tagwright.tagging.text.languages.lexicon import Pairs, expect_pair, pair_bits, pairs
+from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.phrases.candidates import Candidates
 from tagwright.tagging.text.tokens.tokeniser import Tokens
 from tagwright.tagging.text.tokens.words import Words, traits_at
@@ -105,9 +105,6 @@ def _describe_words(
     """What its words are."""
     _, start, end, _, flags = tokens
     word, key, entry, uses = known_words.of_token, known_words.key, known_words.entry, evidence.uses
-    for at in range(len(rows)):
-        last = _span(found, flags, evidence.candidate[rows[at]])[1]
-        expect_pair(known_pairs, key[word[last - 1]], key[word[last]])
     for at in range(len(rows)):
         candidate = evidence.candidate[rows[at]]
         first, last = _span(found, flags, candidate)

@@ -12,11 +12,10 @@ from safetensors.numpy import load_file, save
 from tagwright.errors import TagwrightError
 from tagwright.tagging.method import Training
 from tagwright.tagging.text import flags as f
-from tagwright.tagging.text.batch import Batch, batches_of
+from tagwright.tagging.text.batch import BATCH_CHARS, Batch, batches_of
 from tagwright.tagging.text.phrases.noun_phrases import terms
 
 _FILE = "corpus.safetensors"
-_BATCH_CHARS = 1_000_000
 # General frequencies are turned into the share of documents, of this many words each, that hold a word.
 _TYPICAL_WORDS = 200
 # The lexicons list few words that are rarer, so an unlisted one counts as this.
@@ -27,7 +26,7 @@ _LEAST_IDF = 0.01
 
 def batches(training: Training, step: str) -> Iterator[tuple[int, Batch]]:
     """The training texts, a part at a time, each with the number of its first text."""
-    for start, batch in batches_of(training.texts, _BATCH_CHARS):
+    for start, batch in batches_of(training.texts, BATCH_CHARS):
         yield start, batch
         training.progress(step, start + len(batch), len(training.texts))
 

@@ -108,7 +108,7 @@ def _count(
     if row >= 0 and counted[row] <= text:
         counted[row] = text + 1
         weights = common.weights[row]
-        for language in range(_COLUMNS):
+        for language in range(len(weights)):
             scores[language] += weights[language]
     return bool(row >= 0)
 
@@ -151,7 +151,9 @@ def _detect(
         words = unspaced = 0
         keys, slots = common.words
         for step in range(min(length, _SAMPLE)):
-            row = slots[first_slot(hashes[first[text] + _sampled(step, length)], len(slots) - 1)]
+            token = first[text] + _sampled(step, length)
+            row = slots[first_slot(hashes[token], len(slots) - 1)]
+            prefetch(points, start[token])
             prefetch(keys, row)
             prefetch(common.weights, row)
         for step in range(min(length, _SAMPLE)):

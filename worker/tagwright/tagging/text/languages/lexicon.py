@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.hashing import SEED, Table, find, first_slot, table, with_word
-from tagwright.tagging.compute.kernels import lean_kernel, prefetch
+from tagwright.tagging.compute.hashing import SEED, Table, find, may_hold, sieve, table, with_word
+from tagwright.tagging.compute.kernels import lean_kernel
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.languages.letters import letters_of
 from tagwright.tagging.text.languages.profiles import LANGUAGES
@@ -30,22 +30,18 @@ class Pairs(NamedTuple):
     keys: NDArray[np.uint64]  # [pairs]
     slots: NDArray[np.int32]
     bits: NDArray[np.uint8]  # [pairs]
+    sieve: NDArray[np.uint8]
 
 
 @cache
 def pairs() -> Pairs:
     with np.load(DATA / "pairs.npz") as stored:
-        return Pairs(*table(stored["keys"]), stored["bits"])
-
-
-@lean_kernel
-def expect_pair(known: Pairs, left: np.uint64, right: np.uint64) -> None:
-    """Call it for many pairs before their `pair_bits`, so that the processor waits for memory only once."""
-    prefetch(known.keys, known.slots[first_slot(with_word(with_word(SEED, left), right), len(known.slots) - 1)])
+        return Pairs(*table(keys := stored["keys"]), stored["bits"], sieve(keys))
 
 
 @lean_kernel
 def pair_bits(known: Pairs, left: np.uint64, right: np.uint64) -> int:
     """What is known of the words with the keys `left` and `right`, one after the other."""
-    row = find(known.keys, known.slots, with_word(with_word(SEED, left), right))
+    key = with_word(with_word(SEED, left), right)
+    row = find(known.keys, known.slots, key) if may_hold(known.sieve, key) else -1
     return int(known.bits[row]) if row >= 0 else 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagwright.tagging.compute.hashing import SEED, find_slot, table_size, with_word
-from tagwright.tagging.compute.kernels import kernel
+from tagwright.tagging.compute.kernels import kernel, unsigned
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.phrases.roles import ALONE, CLOSES, FOLLOWS, INSIDE, LINKS, OPENS
 from tagwright.tagging.text.tokens.tokeniser import Tokens
@@ -105,13 +105,13 @@ def _find(
             entries += 1
 
         for begin in range(first_token[text], stop):
-            if not roles[begin] & OPENS:
+            if not roles[unsigned(begin)] & OPENS:
                 continue
             opens_run = not (roles[begin] & FOLLOWS and roles[begin - 1] & OPENS)
             opens_run &= not (roles[begin] & FOLLOWS and flags[begin - 1] & f.HYPHEN and roles[begin - 1] & INSIDE)
             state, words, linked = SEED, 0, False
             for last in range(begin, min(begin + _LONGEST, stop)):
-                role = roles[last]
+                role = roles[unsigned(last)]
                 if last > begin and not (role & FOLLOWS and role & (INSIDE | LINKS)):
                     break
                 if role & LINKS and not roles[last - 1] & LINKS:
@@ -126,20 +126,21 @@ def _find(
                 # After "of" the noun phrase is taken whole, or "chart of Tiger Stadium" would give "chart of tiger".
                 if not role & (CLOSES if last > begin else ALONE) or (linked and goes_on and roles[last + 1] & OPENS):
                     continue
-                slot = find_slot(entry_key, slots, mask, state)
-                if slots[slot] < 0:
+                own = unsigned(find_slot(entry_key, slots, mask, state))
+                if slots[own] < 0:
                     if entries >= _MOST_CANDIDATES:
                         continue
-                    slots[slot], entry_key[entries], entry_row[entries] = entries, state, rows
-                    token[rows], length[rows], count[rows], whole[rows] = begin, last - begin + 1, 0, 0
-                    key[rows], abbreviated[rows], spelled[rows] = state, False, begin
+                    entry, new = unsigned(entries), unsigned(rows)
+                    slots[own], entry_key[entry], entry_row[entry] = entries, state, rows
+                    token[new], length[new], count[new], whole[new] = begin, last - begin + 1, 0, 0
+                    key[new], abbreviated[new], spelled[new] = state, False, begin
                     entries, rows = entries + 1, rows + 1
-                row = entry_row[slots[slot]]
+                row, at_seen = unsigned(entry_row[unsigned(slots[own])]), unsigned(seen)
                 if count[row] and key[row] == state and cases[spelled[row] + last - begin] in (FIRST, HEADLINE):
                     spelled[row] = spelled[row] if cases[last] in (FIRST, HEADLINE) else begin
                 count[row] += 1
                 whole[row] += opens_run and not goes_on
-                seen_candidate[seen], seen_token[seen], seen_length[seen] = row, begin, last - begin + 1
+                seen_candidate[at_seen], seen_token[at_seen], seen_length[at_seen] = row, begin, last - begin + 1
                 seen += 1
     first[len(first) - 1] = rows
     return seen

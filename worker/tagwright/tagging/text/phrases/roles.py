@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel
+from tagwright.tagging.compute.kernels import lean_kernel, unsigned
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.tokens.tokeniser import Tokens
@@ -46,9 +46,9 @@ def _find_roles(
     _, start, end, _, flags = tokens
     word, key, entry = words.of_token, words.key, words.entry
     for token in range(len(flags)):
-        row, own = word[token], classes[token]
+        row, own = unsigned(word[token]), classes[token]
         traits, cue, letters = entry[row, f.TRAITS], entry[row, f.CUE], end[token] - start[token]
-        language = words.traits[words.language[row]]
+        language = words.traits[unsigned(words.language[row])]
         role = 0
         if aside[token] or flags[token] & f.ADDRESS:
             pass

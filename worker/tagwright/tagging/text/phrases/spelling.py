@@ -10,7 +10,7 @@ from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import string
 from tagwright.tagging.text.languages.agreement import agree
 from tagwright.tagging.text.languages.letters import amended
-from tagwright.tagging.text.languages.lexicon import Pairs, expect_pair, pair_bits, pairs
+from tagwright.tagging.text.languages.lexicon import Pairs, pair_bits, pairs
 from tagwright.tagging.text.languages.profiles import PROFILES
 from tagwright.tagging.text.phrases.names import has_ampersand
 from tagwright.tagging.text.tokens.joiners import is_apostrophe, is_initials
@@ -223,13 +223,15 @@ def _spell(
     word, key, entry = words.of_token, words.key, words.entry
     used = 0
     for span in range(len(firsts)):
-        coming = firsts[min(span + AHEAD, len(firsts) - 1)]
-        prefetch(points, start[coming])
-        prefetch(entry, word[coming])
-        prefetch(end, coming)
-        prefetch(flags, coming)
-        prefetch(cases, coming)
-        expect_pair(known_pairs, key[word[coming]], key[word[min(coming + 1, len(word) - 1)]])
+        far, near = firsts[min(span + 2 * AHEAD, len(firsts) - 1)], firsts[min(span + AHEAD, len(firsts) - 1)]
+        prefetch(start, far)
+        prefetch(word, far)
+        prefetch(points, start[near])
+        prefetch(entry, word[near])
+        prefetch(key, word[near])
+        prefetch(end, near)
+        prefetch(flags, near)
+        prefetch(cases, near)
         first, last = firsts[span], firsts[span] + lengths[span] - 1
         head = _head(flags, words, first, last)
         for token in range(first, last + 1):

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tagwright.tagging.compute.kernels import lean_kernel, wide
+from tagwright.tagging.compute.kernels import lean_kernel, unsigned, wide
 from tagwright.tagging.text import flags as f
 from tagwright.tagging.text.characters import DATA
 from tagwright.tagging.text.tokens.tokeniser import Tokens
@@ -16,10 +16,12 @@ SMALL, FIRST, CAPITALISED, ABBREVIATION, HEADLINE = range(5)
 # The tagger adds up one row of weights for each clue. Each clue has KINDS rows, and the last stands for punctuation.
 KINDS, CLUES = 1024, 8
 _EDGE = KINDS - 1
+# The classes, padded to a length that fills a cache line.
+_PADDED = 16
 
 
 @cache
-def _weights() -> NDArray[np.float32]:  # [CLUES * KINDS, 16] the classes, padded to a length that vectorises
+def _weights() -> NDArray[np.float32]:  # [CLUES * KINDS, _PADDED]
     with np.load(DATA / "tagger.npz") as stored:
         weights: NDArray[np.float32] = stored["weights"].astype(np.float32)
     return weights
@@ -44,22 +46,16 @@ def _letter_cases(tokens: Tokens, cases: NDArray[np.uint8]) -> None:
     while begin < len(flags):
         stop, big, small, shouted = begin, 0, 0, 0
         while stop < len(flags) and (stop == begin or not flags[stop] & f.SENTENCE):
-            if flags[stop] & f.CAPITAL:
-                big += 1
-                shouted += flags[stop] & f.UPPER != 0
-            elif end[stop] - start[stop] > 3 and not flags[stop] & (f.NUMBER | f.HYPHEN):
-                small += 1
+            own, letters = flags[unsigned(stop)], end[unsigned(stop)] - start[unsigned(stop)]
+            big += own & f.CAPITAL != 0
+            shouted += own & (f.CAPITAL | f.UPPER) == f.CAPITAL | f.UPPER
+            small += (letters > 3) & (own & (f.CAPITAL | f.NUMBER | f.HYPHEN) == 0)
             stop += 1
         headline = (big > 4 * small and big >= 2) if flags[begin] & f.TITLE else (big > 7 * small and big >= 4)
         for token in range(begin, stop):
-            if flags[token] & f.UPPER and not (headline and 2 * shouted > big):
-                cases[token] = ABBREVIATION
-            elif headline:
-                cases[token] = HEADLINE
-            elif flags[token] & f.CAPITAL:
-                cases[token] = FIRST if token == begin else CAPITALISED
-            else:
-                cases[token] = SMALL
+            own = flags[unsigned(token)]
+            case = HEADLINE if headline else (FIRST if token == begin else CAPITALISED) if own & f.CAPITAL else SMALL
+            cases[unsigned(token)] = ABBREVIATION if own & f.UPPER and not (headline and 2 * shouted > big) else case
         begin = stop
 
 
@@ -75,10 +71,10 @@ def clues(
     """The rows of weights for a token, given the classes of the tokens before it."""
     before = after = _EDGE
     last = second_last = next_class = second_next = f.WORD_CLASSES
-    own = entry[word[token], f.CLASS]
+    own = entry[unsigned(word[token]), f.CLASS]
     hyphens = 1 if flags[token] & f.HYPHEN else 0
     if not flags[token] & f.BREAK:
-        before, last = entry[word[token - 1], f.KIND], classes[token - 1]
+        before, last = entry[unsigned(word[token - 1]), f.KIND], classes[token - 1]
         if flags[token - 1] & f.POSSESSIVE:
             before, last = f.DETERMINER, f.DETERMINER
         elif not flags[token - 1] & f.BREAK:
@@ -86,12 +82,13 @@ def clues(
     elif not flags[token] & f.SENTENCE:
         last, second_last = f.WORD_CLASSES + 1, classes[token - 1]
     if token + 1 < len(flags) and not flags[token + 1] & f.BREAK:
-        after, next_class = entry[word[token + 1], f.KIND], entry[word[token + 1], f.CLASS]
+        following = entry[unsigned(word[token + 1])]
+        after, next_class = following[f.KIND], following[f.CLASS]
         hyphens += 2 if flags[token + 1] & f.HYPHEN else 0
         if token + 2 < len(flags) and not flags[token + 2] & f.BREAK:
-            second_next = entry[word[token + 2], f.CLASS]
+            second_next = entry[unsigned(word[token + 2]), f.CLASS]
     return (
-        wide(entry[word[token], f.KIND]),
+        wide(entry[unsigned(word[token]), f.KIND]),
         KINDS + wide(before),
         2 * KINDS + wide(after),
         3 * KINDS + 16 * wide(last) + wide(second_last),
@@ -110,10 +107,11 @@ def _classify(
     weights: NDArray[np.float32],
     classes: NDArray[np.uint8],
 ) -> None:
+    assert weights.shape[1] == _PADDED
     word, entry = words.of_token, words.entry
     for token in range(len(flags)):
-        row, case = word[token], cases[token]
-        language = words.traits[words.language[row]]
+        row, case = unsigned(word[token]), cases[token]
+        language = words.traits[unsigned(words.language[row])]
         best, stop = wide(entry[row, f.CLASS]), entry[row, f.TRAITS] & f.STOP
         if stop and best >= f.NUMERAL:
             # Capitals make a name of "US" and "WHO", but only stress "NOT" and "THE".
