@@ -53,16 +53,22 @@ def engines_own_seconds(engine, index, count, clients):
 
 
 def rate(args, services):
-    count = args.documents or 200_000
+    count, loaded = args.documents or 200_000, []
 
     def fresh(count=count):
-        return services.index(corpus(args.shared, "abstracts", count))
+        """The earlier ones go, so that no run pays for another's merges."""
+        while loaded:
+            services.engine.request("DELETE", f"/{loaded.pop()}")
+        loaded.append(services.index(corpus(args.shared, "abstracts", count)))
+        return loaded[0]
 
-    # The engine's JIT compiler needs this long.
+    # The engine's JIT compiler needs this long, for each kind of write.
+    seconds = {"`backfill`, the node's first": services.run("backfill", fresh())[0]}
     engines_own_seconds(services.engine, fresh(100_000), 100_000, 2)
-    seconds = {
-        f"the engine alone, {n} client(s)": engines_own_seconds(services.engine, fresh(), count, n) for n in (1, 2)
-    }
+    for clients in (1, 2):
+        seconds[f"the engine alone, {clients} client(s)"] = engines_own_seconds(
+            services.engine, fresh(), count, clients
+        )
     seconds["`backfill`, local pool"], _ = services.run("backfill", index := fresh())
     rerun, _ = services.run("backfill", index)
     services.run("learn", "--index", index := fresh(), "--out", learned := services.folder / "learned")

@@ -9,10 +9,12 @@ from contextlib import contextmanager
 import pytest
 
 from support.feeds import HereRunner, backfill, create, document, follow, keywords, open_feed, put, wrongly_tagged
-from tagwright.engine import writes
+from tagwright.engine import reads, writes
 from tagwright.engine.rest import Engine
 from tagwright.indexing.feed import restless
 from tagwright.indexing.jobs.standing import job_status
+from tagwright.indexing.work import Halt
+from tagwright.indexing.write import crossings
 
 SECRET = {"text": "Ilse Brandvold signed. Ilse Brandvold runs the copper mine."}
 REDACTED = {"text": "The owner signed, and runs the copper mine."}
@@ -127,6 +129,39 @@ def test_the_rest_of_a_batch_waits_after_a_short_delete_by_query(engine, index_n
     assert backfill(engine, index_name, runner=runner).tagged == 15
     first = next(outcome for _, outcome in runner.done if outcome.documents)
     assert (first.counts.tagged, first.problem) == ((5, "waiting") if by_query else (15, None))
+
+
+@pytest.mark.parametrize("history", ["none", "small index", "delete", "update_by_query"])
+def test_requests_share_a_refresh_only_where_no_by_query_task_is_expected(engine, index_name, monkeypatch, history):
+    monkeypatch.setattr("tagwright.indexing.write.destination.REQUEST_DOCUMENTS", 5)
+    if history != "small index":
+        monkeypatch.setattr(crossings, "UNREFRESHED_SHARE", 0.7)
+    put(engine, index_name, 16 if history == "delete" else 15)
+    if history == "delete":
+        engine.request("DELETE", f"/{index_name}/_doc/15")
+    elif history == "update_by_query":
+        engine.request("POST", f"/{index_name}/_update_by_query", {"query": {"ids": {"values": ["0"]}}})
+    write, refreshes = writes.write, []
+
+    def noted(engine, name, actions, **options):
+        refreshes.extend([options["refresh"]] * (len(actions) > 1))
+        return write(engine, name, actions, **options)
+
+    monkeypatch.setattr(writes, "write", noted)
+    assert backfill(engine, index_name).tagged == 15
+    assert refreshes == ([False, True, True] if history == "none" else [True] * 3)
+
+
+def test_a_batch_that_stops_half_way_leaves_its_writes_searchable(engine, index_name, monkeypatch):
+    monkeypatch.setattr("tagwright.indexing.write.destination.REQUEST_DOCUMENTS", 5)
+    monkeypatch.setattr(crossings, "UNREFRESHED_SHARE", 1)
+    create(engine, index_name, settings={"refresh_interval": "1h"})
+    put(engine, index_name, 15)
+    halts, runner = iter([Halt("waiting", "A task is running.")]), HereRunner(engine)
+    monkeypatch.setattr(crossings.Watch, "after_delete_by_query", lambda _: next(halts))
+    with open_feed(engine, index_name, runner=runner) as feed:
+        follow(feed, lambda: feed.counts.tagged)
+        assert reads.count(engine, index_name, {"exists": {"field": "autotags.keywords"}}) == 5
 
 
 def test_on_a_first_run_new_writes_go_before_old_ones_and_read_only_indices_cost_no_requests(engine, index_name):

@@ -67,6 +67,17 @@ def test_no_write_is_lost_whatever_happens_to_tasks_and_to_the_feed(seed):
     assert cursor.reached(highest)
 
 
+@pytest.mark.parametrize(("old", "settle", "early"), [(99_999, 2, 20_000), (9, 2, 10), (99_999, 60, 0)])
+def test_a_backfill_begins_with_the_writes_that_have_surely_settled(old, settle, early):
+    cursor = Cursor(SavedCursor("h"), old)
+    cursor.observe(Shard("node", "h", 99_999, 99_999, 0), 100.0)
+    assert cursor.admit(100.0, settle) == bool(early)
+    assert cursor.pending == spans.between(0, early - 1)
+    assert not cursor.admit(101.0, settle) and cursor.refreshed <= cursor.newest
+    assert cursor.admit(100.0 + settle, settle)
+    assert cursor.pending == ((0, 99_999),)
+
+
 def test_a_poisonous_number_is_cornered_in_a_few_rounds():
     cursor = Cursor(SavedCursor("h", 3999, ((0, 3999),)))
     deaths, isolated = 0, []

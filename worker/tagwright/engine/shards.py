@@ -34,6 +34,7 @@ class IndexStats(msgspec.Struct, frozen=True):
     shards: dict[int, Shard]
     scrolls: Scrolls = Scrolls()
     deletes: int = 0
+    documents: int = 0
 
 
 class View(msgspec.Struct, frozen=True):
@@ -52,7 +53,13 @@ class View(msgspec.Struct, frozen=True):
 
 _COUNTERS = ",".join(
     f"indices.*.{path}"
-    for path in ("uuid", "primaries.indexing.delete_total", "total.search.scroll_total", "total.search.scroll_current")
+    for path in (
+        "uuid",
+        "primaries.docs.count",
+        "primaries.indexing.delete_total",
+        "total.search.scroll_total",
+        "total.search.scroll_current",
+    )
 )
 _STATS = f"{_COUNTERS}," + ",".join(
     f"indices.*.shards.*.{path}"
@@ -83,8 +90,8 @@ def shard_stats(engine: Engine, target: str) -> dict[str, IndexStats]:
 
 
 def counters(engine: Engine, index: str) -> IndexStats:
-    """One index's scrolls and deletes, without its shards."""
-    reply = engine.request("GET", f"/{quoted(index)}/_stats/indexing,search", filter_path=_COUNTERS, wait=10)
+    """One index's scrolls, deletes and size, without its shards."""
+    reply = engine.request("GET", f"/{quoted(index)}/_stats/docs,indexing,search", filter_path=_COUNTERS, wait=10)
     return _stats(reply.get("indices", {}).get(index, {"uuid": ""}))
 
 
@@ -103,8 +110,11 @@ def _stats(index: dict[str, Any]) -> IndexStats:
     }
     search = index.get("total", {}).get("search", {})
     ended = search.get("scroll_total", 0)
-    deletes = index.get("primaries", {}).get("indexing", {}).get("delete_total", 0)
-    return IndexStats(index["uuid"], primaries, Scrolls(ended + search.get("scroll_current", 0), ended), deletes)
+    own = index.get("primaries", {})
+    deletes, documents = own.get("indexing", {}).get("delete_total", 0), own.get("docs", {}).get("count", 0)
+    return IndexStats(
+        index["uuid"], primaries, Scrolls(ended + search.get("scroll_current", 0), ended), deletes, documents
+    )
 
 
 def views(engine: Engine, target: str) -> dict[str, View]:

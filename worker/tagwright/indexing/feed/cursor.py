@@ -20,6 +20,8 @@ OWN_WRITES_SECONDS = 2.0
 # Longer than a cluster takes to notice a dead node.
 FAILOVER_SECONDS = 60.0
 NO_END = 2**62
+# More than one shard takes in a second. A write that is followed by so many for each second of settling has settled.
+MOST_WRITES_A_SECOND = 40_000
 
 
 class Lot(NamedTuple):
@@ -110,6 +112,7 @@ class Cursor:
             if new := spans.gaps(self._own, self.seen + 1, checkpoint):
                 may_be_ours = now < at + OWN_WRITES_SECONDS and any(lot.sent < at for lot in self.out)
                 if now < at + settle or may_be_ours:
+                    self._admit_oldest(min(self._old, checkpoint - int(MOST_WRITES_A_SECOND * settle)), at)
                     break
                 later = spans.above(new, self._old)
                 self._queue(spans.gaps(self._own, self.seen + 1, min(self._old, checkpoint)), urgent=False)
@@ -123,6 +126,14 @@ class Cursor:
             self._checkpoints.popleft()
             self._pass(checkpoint)
         return self.seen != before
+
+    def _admit_oldest(self, last: int, at: float) -> None:
+        """A backfill begins with these, while the newest of its documents settle."""
+        if last > self.seen:
+            self._queue(spans.gaps(self._own, self.seen + 1, last), urgent=False)
+            self.newest = max(self.newest, at)
+            self._admitted.append((at, self.seen + 1))
+            self._pass(last)
 
     def next_settled(self, settle: float) -> float | None:
         return self._checkpoints[0][0] + settle if self._checkpoints else None

@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 
 KEPT_SECONDS = 24 * 3600.0
 TIMES_SHOWN = 5
+# Of an index's documents.
+UNREFRESHED_SHARE = 0.025
 
 
 class Crossing(Record, kw_only=True):
@@ -42,9 +44,12 @@ class Watch:
         self.start = shards.counters(engine, index)
 
     @property
-    def expects_none(self) -> bool:
-        """Whether the index has had no by-query task, and no delete of any kind, since its shards started."""
-        return not (self.start.scrolls.begun or self.start.deletes)
+    def may_leave_unrefreshed(self) -> int:
+        """How many of our writes may wait for one refresh. Until it comes, each aborts a task that covers it.
+
+        None may where the index has had such a task, or a delete of any kind, since its shards started.
+        """
+        return 0 if self.start.scrolls.begun or self.start.deletes else int(UNREFRESHED_SHARE * self.start.documents)
 
     def after_delete_by_query(self) -> Halt | None:
         """A check to make between requests: after one delete by query the next is likely, so the rest should wait."""

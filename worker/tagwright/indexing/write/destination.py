@@ -55,7 +55,8 @@ class Destination:
             return report
         writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
         with crossings.watching(engine, job.key, self.index, self.uuid) as watch, writer.searchable_after():
-            parts = list(_parts(changes))
+            # A refresh for each request costs the engine half as much again, so in a large backfill several share one.
+            parts, allowed = list(_parts(changes)), watch.may_leave_unrefreshed if quiet else 0
             for number, part in enumerate(parts, 1):
                 report.halt = watch.after_delete_by_query() if number > 1 else None
                 if report.halt:
@@ -68,8 +69,7 @@ class Destination:
                     report.counts.conflicts += len(still) - len(prepared)
                 report.halt = hazards.by_query_task(self.index, under_by_query(engine))
                 if not report.halt:
-                    # A refresh for each request costs the engine half as much again, and guards only by-query tasks.
-                    refresh = number == len(parts) or not (quiet and watch.expects_none)
+                    refresh = number == len(parts) or writer.unrefreshed + len(part) + len(parts[number]) > allowed
                     writer.dispatch(prepared, read_at, report, refresh)
                 if report.halt:
                     break
@@ -149,7 +149,8 @@ class Writer:
     target: Destination
     technique: Technique
     witnessed: bool
-    _unrefreshed: bool = False
+    # The documents sent since the last refresh.
+    unrefreshed: int = 0
 
     @contextlib.contextmanager
     def searchable_after(self) -> Iterator[None]:
@@ -157,7 +158,7 @@ class Writer:
         try:
             yield
         finally:
-            if self._unrefreshed:
+            if self.unrefreshed:
                 # The writes have been made, and their results must reach the caller.
                 with contextlib.suppress(EngineError):
                     shards.refresh(self.engine, self.target.index)
@@ -188,10 +189,12 @@ class Writer:
         if not prepared:
             return
         deadline = read_at + versioning.DEADLINE_SECONDS if self.technique.keeps_version else math.inf
-        actions, self._unrefreshed = [action for _, action in prepared], self._unrefreshed or not refresh
+        actions = [action for _, action in prepared]
+        self.unrefreshed += 0 if refresh else len(actions)
         results = self.target.bulk(self.engine, actions, deadline, witnessed=self.witnessed, refresh=refresh)
         # A request that was refused or never sent has refreshed nothing.
-        self._unrefreshed &= not (refresh and any(result.status == 200 for result in results))
+        if refresh and any(result.status == 200 for result in results):
+            self.unrefreshed = 0
         mishaps = []
         for (change, _), result in zip(prepared, results, strict=True):
             if amends.is_mishap(change.hit, result, self.technique.field):

@@ -110,8 +110,6 @@ def _spelled(name: str, rule: int) -> str:
 
 def _rule(name: str, spelling: str) -> int:
     """Guesses the rule from the spelling's looks, and then checks it."""
-    if not spelling:
-        return _UNSPELLED
     if not 0 <= (plural := len(spelling) - len(name)) <= 2:
         return _LISTED
     case = 0 if not spelling[0].isupper() else 1 if spelling[1:].islower() else 3 if spelling.isupper() else 2
@@ -130,6 +128,8 @@ def _pack(tags: list[Tag]) -> tuple[str, list[str]]:
         # This runs for every tag that is written, so the commonest cases come first and need no call.
         if spelling == name:
             rule = 0
+        elif not spelling:
+            rule = _UNSPELLED
         elif spelling == name + "s":
             rule = _PLURAL
         elif spelling == name.title():
