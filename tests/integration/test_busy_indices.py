@@ -140,7 +140,9 @@ def test_requests_share_a_refresh_only_where_no_by_query_task_is_expected(engine
     if history == "delete":
         engine.request("DELETE", f"/{index_name}/_doc/15")
     elif history == "update_by_query":
-        engine.request("POST", f"/{index_name}/_update_by_query", {"query": {"ids": {"values": ["0"]}}})
+        backfill(engine, index_name)
+        script = {"source": "ctx._source.remove('autotags')"}
+        engine.request("POST", f"/{index_name}/_update_by_query", {"script": script})
     write, refreshes = writes.write, []
 
     def noted(engine, name, actions, **options):

@@ -43,13 +43,14 @@ class Watch:
         self._engine, self._index = engine, index
         self.start = shards.counters(engine, index)
 
-    @property
-    def may_leave_unrefreshed(self) -> int:
+    def may_leave_unrefreshed(self, earlier: shards.Scrolls) -> int:
         """How many of our writes may wait for one refresh. Until it comes, each aborts a task that covers it.
 
-        None may where the index has had such a task, or a delete of any kind, since its shards started.
+        None may on an index that has had a delete since its shards started, or a scroll since `earlier`. Older scrolls
+        say little: exports leave them, and so does our own sample for `learn`.
         """
-        return 0 if self.start.scrolls.begun or self.start.deletes else int(UNREFRESHED_SHARE * self.start.documents)
+        expected = self.start.deletes or self.start.scrolls != earlier
+        return 0 if expected else int(UNREFRESHED_SHARE * self.start.documents)
 
     def after_delete_by_query(self) -> Halt | None:
         """A check to make between requests: after one delete by query the next is likely, so the rest should wait."""

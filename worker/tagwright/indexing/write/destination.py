@@ -46,6 +46,7 @@ class Destination:
         self._alias: str | None = None
         # An alias through which a write went unanswered, and may still land.
         self._in_doubt: str | None = None
+        self._first_scrolls: shards.Scrolls | None = None
         self._prepare(engine, job, settings_of(engine, index, uuid))
 
     def write(self, engine: Engine, job: Job, changes: Sequence[Change], quiet: bool = False) -> Report:
@@ -56,7 +57,8 @@ class Destination:
         writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
         with crossings.watching(engine, job.key, self.index, self.uuid) as watch, writer.searchable_after():
             # A refresh for each request costs the engine half as much again, so in a large backfill several share one.
-            parts, allowed = list(_parts(changes)), watch.may_leave_unrefreshed if quiet else 0
+            self._first_scrolls = self._first_scrolls or watch.start.scrolls
+            parts, allowed = list(_parts(changes)), watch.may_leave_unrefreshed(self._first_scrolls) if quiet else 0
             for number, part in enumerate(parts, 1):
                 report.halt = watch.after_delete_by_query() if number > 1 else None
                 if report.halt:
