@@ -21,7 +21,7 @@ from stack import bulk_bodies, corpus, engine_parser, main
 from tagwright import Tagger
 from tagwright.batching import batches
 from tagwright.demo.process import free_port, listening
-from tagwright.tagging.registry import METHODS
+from tagwright.tagging.registry import METHODS, method_type
 
 TEXTS = ["tweets", "abstracts", "papers", "chinese"]
 INTERFACES = ["python", "tag", "/tag", "proxy", "pool", "celery"]
@@ -75,7 +75,7 @@ def pipeline_for(feature, args, services):
         content = (
             f"[taggers.keywords]\n{trained(feature, args.shared / 'data/keywords/kp20k-sample.jsonl.gz', 'keywords')}"
         )
-    elif METHODS[feature].kind == "categories":
+    elif method_type(feature).kind == "categories":
         content = f"[taggers.categories]\n{classifier(feature)}"
     else:
         content = f'[taggers.keywords]\nmethod = "{feature}"'

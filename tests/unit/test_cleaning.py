@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagwright.tagging.text.batch import Batch, Text
-from tagwright.tagging.text.cleaning import unicode_form
+from tagwright.tagging.text.cleaning import html_text, unicode_form
 from tagwright.tagging.text.cleaning.html_text import shown_text
 from tagwright.tagging.text.cleaning.plain_text import plain, plain_parts
 
@@ -271,3 +271,29 @@ def test_the_short_cuts_to_the_normal_form_change_nothing():
     for _ in range(3000):
         text = "".join(chance.choices(pieces, k=chance.randrange(8)))
         assert plain(text) == unicode_form.normal(text) == unicodedata.normalize("NFKC", text)
+
+
+def test_line_breaks_alone_are_read_as_the_parser_reads_them():
+    pieces = [
+        "<br>",
+        "<br/>",
+        "<br />",
+        "word",
+        " ",
+        "\n",
+        "\r",
+        "\t",
+        "\f",
+        "\xa0",
+        ">",
+        "&",
+        "amp;",
+        "`",
+        "<",
+        "é",
+        "]]",
+    ]
+    chance = random.Random(0)
+    for _ in range(5000):
+        text = "".join(chance.choices(pieces, k=chance.randrange(9)))
+        assert html_text._parsed(text, "```") == html_text._by_parser(text, "```")

@@ -49,6 +49,7 @@ _IN_SENTENCE = re.compile(r"[,.;:?!)]\s|[ -][^\W\d]++[ ,.?!](?![={]|\w++ ?[=(])|
 _MARKDOWN_CODE = re.compile(r"`(?:``(?:[^`]|`(?!``))*+```|(?<![\w`]`)[^`\n]{1,200}+`(?!\w))")
 _FORMATTING_TAG = re.compile(rf"</?(?:{_FORMATTING}){_ATTRIBUTES}\s*+/?>", re.IGNORECASE)
 _BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS}|title)[\s/>])", re.IGNORECASE)
+_BREAK = re.compile(r"<br ?/?>")
 _BETWEEN_BLOCKS = re.compile(r"\f\s*+")
 _SPACES = re.compile(r"  ++")
 
@@ -65,6 +66,7 @@ _LONGEST_TITLE = 2000
 _SITE_NAME = re.compile(r" [—–|·»-] ((?:(?! [—–|·»-] ).){1,80})\Z")
 # Marks the edges of preformatted text while a page is flattened.
 _PREFORMATTED = "\x1e"
+_CHANGED = ("`", "]]>", "\r", "\0", "\ufeff", _PREFORMATTED)
 
 
 def shown_text(text: str) -> str:
@@ -100,6 +102,19 @@ def _read(text: str) -> str:
 
 
 def _parsed(text: str, fence: str) -> str:
+    # Forms and forums often add only line breaks, and a parser would take longer over those than tagging does.
+    lines, breaks = _BREAK.subn("\f", text)
+    if breaks and "<" not in lines and not text.lstrip().startswith("<") and not _needs_parser(lines):
+        return _BETWEEN_BLOCKS.sub("\n\n", f"\f{lines}")
+    return _by_parser(text, fence)
+
+
+def _needs_parser(text: str) -> bool:
+    """Whether it holds an entity, code, or a character that a parser changes."""
+    return text.count("&") > text.count("& ") or any(map(text.__contains__, _CHANGED))
+
+
+def _by_parser(text: str, fence: str) -> str:
     is_page = bool(_IS_PAGE.match(text))
     source = text if is_page or "`" not in text else _MARKDOWN_CODE.sub(lambda code: html.escape(code[0], False), text)
     if not _IS_HTML.search(source):
