@@ -43,7 +43,10 @@ class Int8Model:
         self._embeddings = embeddings
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        # That fused step is slower than its parts.
+        self._session = onnxruntime.InferenceSession(
+            graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
 
     def __call__(self, ids: Any) -> Any:
         """From ids [1, tokens] to states [1, tokens, dimensions]."""
