@@ -37,7 +37,7 @@ from tagwright import Batch, Text
 from tagwright.tagging.compute.hashing import Table
 
 try:
-    Table(np.zeros(0, np.uint64), np.zeros(16, np.int32)).rows(np.ones(1, np.uint64))
+    Table(np.zeros(1, np.uint64), np.ones(16, np.int32)).rows(np.ones(1, np.uint64))
     sys.exit("The kernels were compiled without the checks.")
 except IndexError:
     pass
@@ -45,13 +45,19 @@ except IndexError:
 from tagwright.tagging.keywords.auto import Auto
 from tagwright.tagging.keywords.rake import Rake
 from tagwright.tagging.keywords.textrank import TextRank
-from tagwright.tagging.categories.sparse.terms import count_terms
+from tagwright.tagging.categories.sparse.terms import BY_LONGEST_MATCH, count_terms
+from tagwright.tagging.categories.sparse.term_vectors import Features
+from tagwright.tagging.categories.support.familiar_words import WordCounts
 
 texts = [Text(*row) for row in json.load(sys.stdin)]
 methods = [kind(kind.options_type()) for kind in (Auto, Rake, TextRank)]
+features = Features.learn(texts[::2], terms_format=BY_LONGEST_MATCH)
+familiar = WordCounts.of(texts[::2]).familiar()
 # Alone, a text's first and last tokens are also the ends of the arrays.
 for batch in (Batch(texts), *(Batch([text]) for text in texts)):
     count_terms(batch, True)
+    features.rows(batch)
+    familiar.of(batch)
     for method in methods:
         method.tag(batch, 10)
 """

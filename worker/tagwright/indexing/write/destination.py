@@ -56,8 +56,8 @@ class Destination:
             return report
         writer = self._writer(engine, job, witnessed=not quiet or len(changes) <= ALWAYS_WITNESSED)
         with crossings.watching(engine, job.key, self.index, self.uuid) as watch, writer.searchable_after():
-            # A refresh for each request costs the engine half as much again, so in a large backfill several share one.
             self._first_scrolls = self._first_scrolls or watch.start.scrolls
+            # A refresh for each request costs the engine half as much again, so in a large backfill several share one.
             parts, allowed = list(_parts(changes)), watch.may_leave_unrefreshed(self._first_scrolls) if quiet else 0
             for number, part in enumerate(parts, 1):
                 report.halt = watch.after_delete_by_query() if number > 1 else None
