@@ -115,10 +115,7 @@ class Tagger:
         return size
 
     def _parts(self, inputs: Sequence[Inputs]) -> Iterator[Sequence[Inputs]]:
-        sizes: Iterable[int] = map(self.size, inputs)
-        if self._only_reading:
-            sizes = [len(text.title) + len(text.body) for (text,) in inputs]
-        before, start = [0, *accumulate(sizes)], 0
+        before, start = [0, *accumulate(map(self.size, inputs))], 0
         while start < len(inputs):
             fitting = bisect_right(before, before[start] + BATCH_CHARS) - 1 - start
             end = start + min(max(fitting, 1), BATCH_DOCUMENTS)

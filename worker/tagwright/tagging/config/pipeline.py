@@ -26,6 +26,8 @@ from tagwright.tagging.digests import value_digest
 from tagwright.tagging.documents import CONVENTIONAL, FIELD
 from tagwright.tagging.text.edition import edition
 
+# The name of a pipeline file in a folder.
+FILE = "pipeline.toml"
 FORMAT = 1
 MAX_FILE_BYTES = 16 << 20
 TAGGER_NAME = re.compile(r"[^\W_][\w-]{0,63}")
@@ -73,8 +75,8 @@ class Pipeline(BaseModel):
         Training leaves out the `taggers`, whose models it makes. A `model` stands in for one that is not there.
         """
         path = existing(source, Path())
-        if path and (path / "pipeline.toml").is_file():
-            path /= "pipeline.toml"
+        if path and (path / FILE).is_file():
+            path /= FILE
         if path is None or path.is_dir():
             ready = {file.stem: file for file in sorted(locations.shipped("pipelines").glob("*.toml"))}
             if (name := str(source).removeprefix("pipelines/").removesuffix(".toml")) not in ready:

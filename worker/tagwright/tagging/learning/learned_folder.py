@@ -10,12 +10,12 @@ from typing import Any
 
 from tagwright import locations
 from tagwright.errors import TagwrightError
-from tagwright.tagging.config.pipeline import Pipeline, toml_of
+from tagwright.tagging.config.pipeline import FILE, Pipeline, toml_of
 from tagwright.tagging.config.settings import TaggerSettings, as_table
 from tagwright.tagging.digests import visible_files
 from tagwright.tagging.topics.assigning import LearnedOptions
 
-PIPELINE, BOILERPLATE = "pipeline.toml", "boilerplate.txt"
+PIPELINE, BOILERPLATE = FILE, "boilerplate.txt"
 # The taggers that `learn` makes, and their methods.
 TAGGERS = {"keywords": "fitted", "topics": "topics"}
 

@@ -53,10 +53,10 @@ class FamiliarWords:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "FamiliarWords":
-        return cls(arrays["hashes"], arrays["scores"], "matched" in arrays)
+        return cls(arrays["hashes"], arrays["scores"], bool(arrays.get("matched", np.zeros(1))[0]))
 
     def arrays(self) -> Arrays:
-        return {"hashes": self.known.keys, "scores": self.scores, "matched": np.array([True])}
+        return {"hashes": self.known.keys, "scores": self.scores, "matched": np.array([self.matched])}
 
     def of(self, batch: Batch) -> Familiarity:
         tokens, found = classifier_tokens(batch, self.matched), Familiarity.empty(len(batch))

@@ -81,7 +81,8 @@ class Tagged:
         rows = np.isin(self.evidence.text, texts).nonzero()[0]
         described = np.empty((len(rows), input_count(len(tables))), np.float32)
         done = 0
-        for block, features in feature_blocks(self.batch, self.evidence, rows, tables):
+        looked_up = [priors.look_up(own, self.batch) for own in tables]
+        for block, features in feature_blocks(self.batch, self.evidence, rows, looked_up):
             described[done : done + len(block)] = by_candidate(features, len(block))
             done += len(block)
         for text in texts:

@@ -40,11 +40,10 @@ def input_count(tables: int) -> int:
 
 
 def feature_blocks(
-    batch: Batch, evidence: Evidence, rows: NDArray[np.int64], tables: Sequence[Priors]
+    batch: Batch, evidence: Evidence, rows: NDArray[np.int64], looked_up: Sequence[priors.Known]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
     """Some of the rows and their features, [strips, inputs, STRIP]. Each block overwrites the one before."""
-    looked_up = [priors.look_up(own, batch) for own in tables]
-    out = strips(input_count(len(tables)), min(len(rows), _BLOCK))
+    out = strips(input_count(len(looked_up)), min(len(rows), _BLOCK))
     for begin in range(0, len(rows), _BLOCK):
         block = rows[begin : begin + _BLOCK]
         features.describe(batch, evidence, block, out)
@@ -82,10 +81,10 @@ class Ranker:
 
     def logits(self, batch: Batch, evidence: Evidence) -> NDArray[np.float32]:  # [rows]
         scores = np.empty(len(evidence.candidate), np.float32)
-        group_of_text = groups(batch)
+        group_of_text, looked_up = groups(batch), [priors.look_up(own, batch) for own in self.tables]
         for group in set(group_of_text.tolist()):
             rows = (group_of_text == group)[evidence.text].nonzero()[0]
-            for block, described in feature_blocks(batch, evidence, rows, self.tables):
+            for block, described in feature_blocks(batch, evidence, rows, looked_up):
                 scores[block] = logits(self.networks[group], described, len(block))
         return scores
 
